@@ -1,0 +1,77 @@
+// Every npm script starts here. Nothing imported here may need node_modules before it is installed.
+import { buildLibrary, bundleProgram } from './bundles.js';
+import { Failure, npmTool, say, statusOf } from './commands.js';
+import { installDependencies } from './dependencies.js';
+import { format, lint } from './lint.js';
+import { withLock } from './lock.js';
+import { inProject } from './paths.js';
+import { buildAllWasm } from './wasm.js';
+
+const [task, ...args] = process.argv.slice(2);
+const nodeMajor = parseInt(process.versions.node);
+
+/** @param {() => Promise<void>} action */
+const withDependencies = (action) =>
+  withLock(inProject('build/lock'), async () => {
+    await installDependencies();
+    await action();
+  });
+
+const build = () =>
+  withDependencies(async () => {
+    await buildAllWasm();
+    await buildLibrary();
+  });
+
+/**
+ * Hands the user's arguments to a program that speaks for itself, and passes on its exit code.
+ * @param {string[]} command
+ * @param {string} [cwd]
+ */
+async function launch(command, cwd = inProject()) {
+  const status = await statusOf([...command, ...args], { cwd });
+  if (typeof status === 'string') throw new Failure(`stopped by ${status}`);
+  process.exitCode = status;
+}
+
+/** @type {Record<string, () => Promise<void>>} */
+const tasks = {
+  async build() {
+    await build();
+    say('dist/ is up to date');
+  },
+  async start() {
+    await build();
+    const program = inProject('build/examples/photo.js');
+    await bundleProgram('js/examples/photo.ts', program);
+    // npm moves to the project's root, but the user's paths start from where they typed.
+    await launch([process.execPath, program], process.env.INIT_CWD ?? process.cwd());
+  },
+  async test() {
+    await build();
+    const [node, jest] = npmTool('jest');
+    // Jest's workers inherit these flags. Later Nodes have relaxed SIMD on and refuse its flag.
+    const flags = ['--experimental-vm-modules'];
+    if (nodeMajor === 20) flags.push('--experimental-wasm-relaxed-simd');
+    await launch([node, ...flags, jest]);
+  },
+  async bench() {
+    await build();
+    const program = inProject('build/bench/main.js');
+    await bundleProgram('bench/main.ts', program);
+    await launch([process.execPath, program]);
+  },
+  // The examples and benchmarks are checked against the declarations in dist/.
+  lint: () => withDependencies(() => buildLibrary().then(lint)),
+  format: () => withDependencies(format),
+};
+
+try {
+  if (nodeMajor < 20) throw new Failure(`needs Node 20 or later, and this is ${process.version}`);
+  if (process.platform === 'win32') throw new Failure('on Windows, build from source inside WSL');
+  await tasks[task]();
+} catch (error) {
+  if (!(error instanceof Failure)) throw error;
+  say(error.message);
+  process.exitCode = 1;
+}

@@ -1,0 +1,84 @@
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
+import { join, resolve } from 'node:path';
+import { npmTool, outputOf, run, say } from './commands.js';
+import { inProject } from './paths.js';
+import { whenStale } from './stale.js';
+import { generatorOf, toolchainEnvironment, versionOf } from './toolchain.js';
+
+const BUILDS = ['scalar', 'simd-x86', 'simd-arm', 'relaxed-x86', 'relaxed-arm'];
+
+// No --enable flags: wasm-opt then keeps to the features that each module declares.
+const WASM_OPT_FLAGS = ['-O2', '--strip-debug', '--strip-producers', '--strip-target-features'];
+
+export const CMAKE_DIR = inProject('build/wasm');
+
+/** @param {string} build */
+const fileOf = (build) => `lanewise-${build}.wasm`;
+
+/**
+ * Configures a CMake folder and gives the environment to build it in.
+ * @param {string} sourceDir
+ * @param {string} cmakeDir
+ */
+export async function configure(sourceDir, cmakeDir) {
+  const env = await toolchainEnvironment();
+  const generator = String(generatorOf(env));
+  const emscripten = outputOf(['em-config', 'EMSCRIPTEN_ROOT'], env);
+  const tools = `Emscripten ${versionOf('emcc', env)}, CMake ${versionOf('cmake', env)}`;
+  say(`using ${tools} and ${generator}`);
+
+  // CMake cannot change the compiler, generator or place of a folder that it has configured.
+  const identity = JSON.stringify([tools, generator, emscripten, sourceDir, cmakeDir]);
+  const record = join(cmakeDir, 'configured-with.json');
+  if (!existsSync(record) || readFileSync(record, 'utf8') !== identity) {
+    rmSync(cmakeDir, { recursive: true, force: true });
+  }
+  const options = ['-G', generator, '-DCMAKE_BUILD_TYPE=Release', '--log-level=WARNING'];
+  await run(['emcmake', 'cmake', '-S', sourceDir, '-B', cmakeDir, ...options], { env });
+  writeFileSync(record, identity);
+  return env;
+}
+
+/**
+ * @param {string[]} builds
+ * @param {string} sourceDir
+ * @param {string} cmakeDir
+ * @param {string} outDir
+ */
+async function compile(builds, sourceDir, cmakeDir, outDir) {
+  const env = await configure(sourceDir, cmakeDir);
+  say(`compiling ${builds.join(', ')}`);
+  const targets = builds.map((build) => `lanewise-${build}`);
+  const jobs = String(availableParallelism());
+  await run(['cmake', '--build', cmakeDir, '--parallel', jobs, '--target', ...targets], { env });
+
+  mkdirSync(outDir, { recursive: true });
+  const optimize = (/** @type {string} */ file) => {
+    const [input, output] = [join(cmakeDir, file), join(outDir, file)];
+    return whenStale({ stamp: `${input}.stamp`, inputs: [input], outputs: [output] }, () => {
+      say(`optimizing ${file}`);
+      return run([...npmTool('wasm-opt'), input, ...WASM_OPT_FLAGS, '-o', output]);
+    });
+  };
+  await Promise.all(builds.map(fileOf).map(optimize));
+}
+
+/** Brings every dist/lanewise-NAME.wasm up to date. */
+export function buildAllWasm() {
+  const outputs = BUILDS.map((build) => join('dist', fileOf(build)));
+  return whenStale({ stamp: 'build/wasm.stamp', inputs: ['src', 'CMakeLists.txt'], outputs }, () =>
+    compile(BUILDS, inProject(), CMAKE_DIR, inProject('dist')),
+  );
+}
+
+/**
+ * Compiles one build of another source tree just as the shipped ones are, and gives its path.
+ * @param {string} build 'scalar', 'simd-x86', ...
+ * @param {string} sourceDir A folder with CMakeLists.txt and src/.
+ * @param {string} outDir Gets lanewise-BUILD.wasm, and CMake's files in cmake-build/.
+ */
+export async function buildWasm(build, sourceDir, outDir) {
+  await compile([build], resolve(sourceDir), resolve(outDir, 'cmake-build'), resolve(outDir));
+  return resolve(outDir, fileOf(build));
+}
