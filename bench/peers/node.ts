@@ -1,0 +1,33 @@
+import { readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { dirname } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { compileFunction } from 'node:vm';
+import { loadLitert } from './litert.ts';
+import { loadOrt } from './ort.ts';
+import type { Peer } from './peer.ts';
+import { loadTfjs } from './tfjs.ts';
+
+/** LiteRT.js expects a web worker, where `importScripts` defines `self.ModuleFactory`. */
+function importScripts(path: string): void {
+  const source = `${readFileSync(path, 'utf8')}\nreturn ModuleFactory;`;
+  const define = compileFunction(source, ['require', '__dirname', '__filename']);
+  Object.assign(globalThis, {
+    ModuleFactory: define(createRequire(path), dirname(path), path) as unknown,
+    Module: { printErr: (line: string) => /^(INFO|WARNING)/.test(line) || console.error(line) },
+  });
+}
+
+export async function loadPeers(): Promise<Peer[]> {
+  const tfjs = await loadTfjs();
+  Object.assign(globalThis, { self: globalThis, importScripts });
+  const wasmFolder = new URL('../wasm', import.meta.resolve('@litertjs/core'));
+  // Loading warns, with a stack trace, that Node has no WebGPU.
+  const { warn } = console;
+  console.warn = () => undefined;
+  const litert = await loadLitert(fileURLToPath(wasmFolder));
+  console.warn = warn;
+  // The other engines must not take this process for a worker.
+  for (const name of ['self', 'importScripts']) Reflect.deleteProperty(globalThis, name);
+  return [tfjs, litert, loadOrt()];
+}
