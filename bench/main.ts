@@ -49,7 +49,10 @@ async function main(): Promise<void> {
       help: { type: 'boolean' },
     },
   });
-  if (values.help) return console.log(USAGE);
+  if (values.help) {
+    console.log(USAGE);
+    return;
+  }
   const ops = choose('op', values.op, BENCHED_OPS);
   const modes = choose('modes', values.modes, MODE_NAMES);
   const seconds = Number(values.seconds);
@@ -74,13 +77,13 @@ async function main(): Promise<void> {
 
   const everything: Measurement[] = [];
   for (const op of ops) {
-    const [first, ...others] = layers.filter((layer) => layer.op === op);
-    if (!first) continue;
+    const chosen = layers.filter((layer) => layer.op === op);
+    if (chosen.length === 0) continue;
     for (const peer of peers) await warmUpPeer(peer, op);
-    const { header, row } = table([first, ...others], modes);
+    const { header, row } = table(chosen, modes);
     console.log(`\n${header}`);
     const results: Measurement[] = [];
-    for (const layer of [first, ...others]) {
+    for (const layer of chosen) {
       const result = await measure(layer, { lw, peers, modes, seconds });
       console.log(row(result));
       results.push(result);

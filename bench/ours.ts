@@ -13,8 +13,8 @@ export const BENCHED_OPS: readonly Op[] = ['dwconv', 'maxpool'];
 /** A layer set up inside lanewise. */
 export interface Entry {
   job: Job;
-  result(): Floats;
-  dispose(): void;
+  result: () => Floats;
+  dispose: () => void;
 }
 
 /** The layer as a function of its input, on an instance or on a plan's builder. */
@@ -55,15 +55,15 @@ export function enter(lw: Lanewise, problem: Problem, mode: Mode): Entry {
   const plan = compile(lw, problem, mode);
   const dispose = (): void => plan.dispose();
   if (mode.form === 'run') {
-    const result = (): Floats => plan.run(x.data)[0]?.data as Floats;
+    const result = (): Floats => plan.run(x.data)[0].data as Floats;
     return { job: result, result, dispose };
   }
-  plan.inputs[0]?.write(x.data);
+  plan.inputs[0].write(x.data);
   return {
     job: () => plan.invoke(),
     result() {
       plan.invoke();
-      return plan.outputs[0]?.read() as Floats;
+      return plan.outputs[0].read() as Floats;
     },
     dispose,
   };

@@ -33,7 +33,9 @@ export async function peakRate(): Promise<{ gmacs: number; relaxedSimd: boolean 
   const relaxedSimd = WebAssembly.validate(fused);
   const { instance } = await WebAssembly.instantiate(relaxedSimd ? fused : plain);
   const spin = instance.exports.spin as (steps: number, factor: number) => void;
-  const job = (): void => spin(STEPS, 0.5);
+  const job = (): void => {
+    spin(STEPS, 0.5);
+  };
   const time = await race([job], 0.2);
   return { gmacs: (STEPS * SUMS * LANES) / time(job) / 1000, relaxedSimd };
 }

@@ -41,7 +41,7 @@ function transpose({ data, shape }: Tensor, order: Shape): Tensor {
     for (let b = 0; b < size[1]; b++)
       for (let c = 0; c < size[2]; c++)
         for (let d = 0; d < size[3]; d++)
-          moved[next++] = data[a * step[0] + b * step[1] + c * step[2] + d * step[3]] as number;
+          moved[next++] = data[a * step[0] + b * step[1] + c * step[2] + d * step[3]];
   return { data: moved, shape: size };
 }
 
@@ -87,7 +87,7 @@ export function assertAgree({ layer, outputShape }: Problem, a: Answer, b: Answe
   };
   const [left, right] = [inNhwc(a), inNhwc(b)];
   const tolerance = layer.op === 'maxpool' ? 0 : 1e-4 * Math.sqrt(taps(layer));
-  const at = left.findIndex((value, i) => !(Math.abs(value - (right[i] as number)) <= tolerance));
+  const at = left.findIndex((value, i) => !(Math.abs(value - right[i]) <= tolerance));
   if (at < 0) return;
   const cell = [at / c / w / h, (at / c / w) % h, (at / c) % w, at % c].map(Math.floor);
   throw new Error(

@@ -12,7 +12,7 @@ interface Column {
 /** Prints row by row, so that a long run shows its results as they come. */
 export interface Table {
   header: string;
-  row(result: Measurement): string;
+  row: (result: Measurement) => string;
 }
 
 const microseconds = (time: number): string => time.toFixed(time < 100 ? 1 : 0);
@@ -80,7 +80,7 @@ const SET_UP_COLUMNS: Column[] = [
 ];
 
 /** The table for layers of one operator. Each peer column stands before the modes that race it. */
-export function table(layers: [Layer, ...Layer[]], chosen: ModeName[]): Table {
+export function table(layers: Layer[], chosen: ModeName[]): Table {
   const [sample] = layers;
   const modes = chosen.filter((mode) => layers.some((layer) => applies(MODES[mode], layer)));
   const against = (mode: ModeName): PeerMode => peerMode(MODES[mode], sample);
@@ -126,7 +126,7 @@ const geometricMean = (list: Score[]): number =>
 const verdict = (goal: number, met: boolean): string => `(${goal}x ${met ? 'met' : 'MISSED'})`;
 
 function summaryLine(name: string, list: Score[], target?: Target): string[] {
-  const [worst] = list;
+  const worst = list.at(0);
   if (!worst) return [];
   const figure = (value: number, goal?: number): string =>
     `${times(value).padStart(6)} ${(goal ? verdict(goal, value >= goal) : '').padEnd(14)}`;

@@ -8,13 +8,19 @@ import { loadOrt } from './ort.ts';
 import type { Peer } from './peer.ts';
 import { loadTfjs } from './tfjs.ts';
 
+function printErrors(line: string): void {
+  if (!/^(INFO|WARNING)/.test(line)) console.error(line);
+}
+
 /** LiteRT.js expects a web worker, where `importScripts` defines `self.ModuleFactory`. */
 function importScripts(path: string): void {
   const source = `${readFileSync(path, 'utf8')}\nreturn ModuleFactory;`;
-  const define = compileFunction(source, ['require', '__dirname', '__filename']);
+  const define = compileFunction(source, ['require', '__dirname', '__filename']) as (
+    ...scope: unknown[]
+  ) => unknown;
   Object.assign(globalThis, {
-    ModuleFactory: define(createRequire(path), dirname(path), path) as unknown,
-    Module: { printErr: (line: string) => /^(INFO|WARNING)/.test(line) || console.error(line) },
+    ModuleFactory: define(createRequire(path), dirname(path), path),
+    Module: { printErr: printErrors },
   });
 }
 

@@ -44,7 +44,7 @@ async function setUp({ input }: Problem, file: Uint8Array): Promise<Session> {
   });
   const call = async (): Promise<Floats> => {
     const { y } = await session.run({ x: new Tensor(input.nchw.data, input.nchw.shape) });
-    return y?.data as Floats;
+    return y.data as Floats;
   };
   return { resident: () => call(), call, dispose: () => session.release() };
 }

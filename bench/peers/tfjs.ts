@@ -26,7 +26,9 @@ function setUp({ layer, input, filter: { hwio }, bias }: Problem): Session {
   };
   let residentInput: tf.Tensor4D | undefined;
   return {
-    resident: () => apply((residentInput ??= upload())).dispose(),
+    resident: () => {
+      apply((residentInput ??= upload())).dispose();
+    },
     call() {
       const x = upload();
       const y = apply(x);
@@ -35,7 +37,9 @@ function setUp({ layer, input, filter: { hwio }, bias }: Problem): Session {
       y.dispose();
       return data;
     },
-    dispose: () => tf.dispose([weights, residentInput]),
+    dispose: () => {
+      tf.dispose([weights, residentInput]);
+    },
   };
 }
 
