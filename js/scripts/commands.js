@@ -46,10 +46,10 @@ export async function run(command, options) {
 /**
  * What a command prints, or undefined if it is missing or fails.
  * @param {string[]} command
- * @param {NodeJS.ProcessEnv} [env]
+ * @param {import('node:child_process').SpawnSyncOptions} [options]
  */
-export function outputOf([program, ...args], env = process.env) {
-  const { status, stdout } = spawnSync(program, args, { env, encoding: 'utf8' });
+export function outputOf([program, ...args], options) {
+  const { status, stdout } = spawnSync(program, args, { ...options, encoding: 'utf8' });
   return status === 0 ? stdout.trim() : undefined;
 }
 

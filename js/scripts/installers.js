@@ -56,8 +56,9 @@ export function fromEmsdk(tools) {
       await run([join(folder, 'emsdk'), 'activate', ...tools]);
     },
     environment() {
-      const script = 'cd "$1" && . ./emsdk_env.sh >&2 && "$2" -p "JSON.stringify(process.env)"';
-      return JSON.parse(outputOf(['bash', '-c', script, 'bash', folder, process.execPath]) ?? '{}');
+      const script = '. ./emsdk_env.sh >&2 && "$0" -p "JSON.stringify(process.env)"';
+      const printed = outputOf(['bash', '-c', script, process.execPath], { cwd: folder });
+      return printed ? JSON.parse(printed) : process.env;
     },
   };
 }

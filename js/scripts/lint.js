@@ -29,9 +29,9 @@ async function clangToolsEnvironment() {
 
 /** clang-tidy checks a file once for each build that compiles it, so it sees every SIMD header. */
 async function clangTidyCommand() {
-  const emscripten = await configure(inProject(), CMAKE_DIR);
+  const env = await configure(inProject(), CMAKE_DIR);
   // The target and system headers that emcc would add.
-  const sysroot = join(String(outputOf(['em-config', 'CACHE'], emscripten)), 'sysroot');
+  const sysroot = join(String(outputOf(['em-config', 'CACHE'], { env })), 'sysroot');
   const flags = ['--target=wasm32-unknown-emscripten', `--sysroot=${sysroot}`];
   const sources = filesAt(inProject('src')).filter((file) => file.endsWith('.c'));
   const extra = flags.map((flag) => `--extra-arg-before=${flag}`);

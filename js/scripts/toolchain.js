@@ -14,7 +14,7 @@ const ADVICE =
  * @param {NodeJS.ProcessEnv} env
  */
 export const versionOf = (tool, env) =>
-  outputOf([tool, '--version'], env)?.match(/\d+\.\d+(\.\d+)?/)?.[0];
+  outputOf([tool, '--version'], { env })?.match(/\d+\.\d+(\.\d+)?/)?.[0];
 
 /**
  * @param {keyof typeof OLDEST} tool

@@ -24,7 +24,7 @@ const fileOf = (build) => `lanewise-${build}.wasm`;
 export async function configure(sourceDir, cmakeDir) {
   const env = await toolchainEnvironment();
   const generator = String(generatorOf(env));
-  const emscripten = outputOf(['em-config', 'EMSCRIPTEN_ROOT'], env);
+  const emscripten = outputOf(['em-config', 'EMSCRIPTEN_ROOT'], { env });
   const tools = `Emscripten ${versionOf('emcc', env)}, CMake ${versionOf('cmake', env)}`;
   say(`using ${tools} and ${generator}`);
 
