@@ -1,0 +1,33 @@
+import type { ErrorCode } from './types.ts';
+
+const withCode = <Kind extends Error>(error: Kind, code: ErrorCode): Kind =>
+  Object.assign(error, { code });
+
+export const outOfMemory = (message: string): RangeError =>
+  withCode(new RangeError(message), 'out-of-memory');
+
+export const disposed = (what: string): TypeError =>
+  withCode(new TypeError(`the ${what} has been disposed`), 'disposed');
+
+/** A short account of any value, which never runs the value's own conversions. */
+function describe(value: unknown, isNested = false): string {
+  if (typeof value === 'string') return `'${value.slice(0, 40)}'`;
+  if (typeof value === 'function') return 'a function';
+  if (typeof value === 'bigint') return `${String(value)}n`;
+  if (typeof value !== 'object' || value === null) return String(value);
+  if (!Array.isArray(value)) {
+    const kind = Object.prototype.toString.call(value).slice(8, -1);
+    return kind === 'Object' ? 'an object' : `${/^[AEIO]/.test(kind) ? 'an' : 'a'} ${kind}`;
+  }
+  if (isNested || value.length > 8) return `an array of ${String(value.length)}`;
+  return `[${value.map((item) => describe(item, true)).join(', ')}]`;
+}
+
+const mismatch = (name: string, value: unknown, wanted: string): string =>
+  `${name} must be ${wanted}, not ${describe(value)}`;
+
+export const wrongType = (name: string, value: unknown, wanted: string): TypeError =>
+  new TypeError(mismatch(name, value, wanted));
+
+export const wrongValue = (name: string, value: unknown, wanted: string): RangeError =>
+  new RangeError(mismatch(name, value, wanted));

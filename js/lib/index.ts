@@ -1,0 +1,3 @@
+export { supportedBuilds } from './builds.ts';
+export { load } from './load.ts';
+export type * from './types.ts';

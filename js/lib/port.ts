@@ -1,0 +1,84 @@
+import type { Graph, TensorType } from './graph.ts';
+import { writePixels } from './pixels.ts';
+import { checkData, checkLength, checkTensor, copyOf, countOf, formatShape, LAYOUTS } from './tensors.ts';
+import type { DataType, Layout, Port, Tensor, TensorData } from './types.ts';
+
+type Borrower<Result> = (view: TensorData) => Result;
+
+export class MemoryPort implements Port {
+  readonly shape: readonly number[];
+  readonly dtype: DataType;
+  readonly layout: Layout;
+  readonly #handle: { graph: Graph };
+  readonly #index: number;
+
+  constructor(
+    handle: { graph: Graph },
+    index: number,
+    readonly name: string,
+    type: TensorType,
+  ) {
+    this.#handle = handle;
+    this.#index = index;
+    this.shape = Object.freeze(type.shape);
+    this.dtype = type.dtype;
+    this.layout = type.layout;
+    Object.freeze(this);
+  }
+
+  /** Good until memory next grows. */
+  view(): TensorData {
+    const { graph } = this.#handle;
+    return graph.engine.view(graph.portAddress(this.#index), countOf(this.shape));
+  }
+
+  #checkArray(name: string, value: unknown): TensorData {
+    const data = checkData(name, value);
+    checkLength(name, data.length, this.shape);
+    return data;
+  }
+
+  /** The data of a tensor or bare array that fits this port. */
+  checkSource(source: unknown): TensorData {
+    if (ArrayBuffer.isView(source)) return this.#checkArray(this.name, source);
+    const { data, shape, layout } = checkTensor(this.name, source);
+    if (shape.some((size, index) => size !== this.shape[index])) {
+      const shapes = `${formatShape(this.shape)}, not ${formatShape(shape)}`;
+      throw new RangeError(`${this.name} must have shape ${shapes}`);
+    }
+    if (layout && LAYOUTS[layout - 1] !== this.layout) {
+      const layouts = `'${this.layout}', not '${LAYOUTS[layout - 1]}'`;
+      throw new RangeError(`${this.name} must have layout ${layouts}`);
+    }
+    return data;
+  }
+
+  write(source: unknown): void {
+    if (typeof source === 'function') {
+      this.read(source as Borrower<unknown>);
+    } else {
+      const data = this.checkSource(source);
+      this.view().set(data);
+    }
+  }
+
+  writePixels(image: unknown, options?: unknown): void {
+    writePixels(this, image, options);
+  }
+
+  read(into?: TensorData): TensorData;
+  read<Result>(use: Borrower<Result>): Result;
+  read(target?: unknown): unknown {
+    const view = this.view();
+    if (target === undefined) return copyOf(view);
+    if (typeof target === 'function') {
+      return this.#handle.graph.engine.lend(view, target as Borrower<unknown>);
+    }
+    this.#checkArray(`the array to read ${this.name} into`, target).set(view);
+    return target;
+  }
+
+  toTensor(): Tensor {
+    return { data: this.read(), shape: [...this.shape], dtype: this.dtype, layout: this.layout };
+  }
+}

@@ -1,0 +1,140 @@
+/** The public types. docs/api.md explains them at length. */
+
+export type Build = 'scalar' | 'simd-x86' | 'simd-arm' | 'relaxed-x86' | 'relaxed-arm';
+export type Layout = 'nhwc' | 'nchw';
+export type FilterLayout = 'hwio' | 'oihw' | 'ohwi';
+export type DataType = 'float32';
+export type TensorData = Float32Array;
+export type ErrorCode = 'out-of-memory' | 'disposed';
+
+/** Any object with `data` and `shape`, or ONNX Runtime's `dims`. */
+export type TensorLike<Data extends TensorData = TensorData> = {
+  readonly data: Data;
+  readonly dtype?: DataType;
+  readonly layout?: Layout;
+} & ({ readonly shape: ArrayLike<number> } | { readonly dims: ArrayLike<number> });
+
+/** A result. It owns its memory. */
+export interface Tensor<Data extends TensorData = Float32Array> {
+  data: Data;
+  shape: number[];
+  dtype: DataType;
+  layout: Layout;
+}
+
+/** One number for both axes, or `[height, width]`. */
+export type Pair = number | readonly [number, number];
+
+export type Padding =
+  | Pair
+  | { top?: number; bottom?: number; left?: number; right?: number }
+  | 'valid'
+  | 'same'
+  | 'same-lower';
+
+export type Activation = 'relu' | 'relu6' | { min?: number; max?: number };
+
+export interface WindowOptions {
+  /** Default: the input's own, else `'nhwc'`. */
+  layout?: Layout;
+  /** Default: 1 for convolutions, and the window for pooling without padding. */
+  strides?: Pair;
+  dilations?: Pair;
+  padding?: Padding;
+  activation?: Activation;
+}
+
+export interface DwconvOptions extends WindowOptions {
+  /** One value per output channel. */
+  bias?: TensorData;
+  /** Default: `'hwio'` with NHWC, `'oihw'` with NCHW. */
+  filterLayout?: FilterLayout;
+}
+
+export interface PoolOptions extends WindowOptions {
+  window: Pair;
+  /** Round the output size up. */
+  ceil?: boolean;
+}
+
+/** A tensor inside a plan that is being built. */
+export interface Value {
+  readonly shape: readonly number[];
+  readonly dtype: DataType;
+}
+
+export interface InputOptions {
+  dtype?: DataType;
+  /** Default: that of the first operator to read it. */
+  layout?: Layout;
+  name?: string;
+}
+
+export interface Builder {
+  input(shape: ArrayLike<number>, options?: InputOptions): Value;
+  dwconv(input: Value, filter: TensorLike, options?: DwconvOptions): Value;
+  maxpool(input: Value, options: PoolOptions): Value;
+}
+
+/** RGBA bytes, such as an `ImageData`. */
+export interface Pixels {
+  readonly data: Uint8Array | Uint8ClampedArray;
+  readonly width: number;
+  readonly height: number;
+}
+
+export interface PixelOptions {
+  /** Default: 1 / 255. */
+  scale?: number;
+  /** Added after scaling. Default: 0. */
+  offset?: number;
+}
+
+/** A plan's input or output, which lives in WebAssembly memory. */
+export interface Port {
+  readonly name: string;
+  readonly shape: readonly number[];
+  readonly dtype: DataType;
+  readonly layout: Layout;
+  /** Copies data in, or lends a view to a callback that fills it. */
+  write(source: TensorLike | TensorData | ((view: TensorData) => unknown)): void;
+  /** Writes an image of the port's size. Alpha is dropped for three channels. */
+  writePixels(image: Pixels | Pixels['data'], options?: PixelOptions): void;
+  /** Copies the data into a fresh array, or into the one given. */
+  read(into?: TensorData): TensorData;
+  /** Lends a view to a callback, and returns the callback's result. */
+  read<Result>(use: (view: TensorData) => Result): Result;
+}
+
+export interface Plan {
+  readonly inputs: readonly Port[];
+  readonly outputs: readonly Port[];
+  /** Writes one argument to each input, runs, and returns a copy of each output. */
+  run(...inputs: (TensorLike | TensorData)[]): Tensor[];
+  /** Runs on what the input ports hold. Copies nothing and allocates nothing. */
+  invoke(): void;
+  dispose(): void;
+  [Symbol.dispose](): void;
+}
+
+export interface Lanewise {
+  readonly build: Build;
+  /** The threads really in use. */
+  readonly threads: number;
+  /** All bytes allocated in WebAssembly memory. */
+  readonly bytesInUse: number;
+  dwconv(input: TensorLike, filter: TensorLike, options?: DwconvOptions): Tensor;
+  maxpool(input: TensorLike, options: PoolOptions): Tensor;
+  /** Makes a plan whose outputs are the values that `build` returns. */
+  compile(build: (builder: Builder) => Value | readonly Value[]): Plan;
+  /** Frees everything, including this instance's plans. */
+  dispose(): void;
+  [Symbol.dispose](): void;
+}
+
+export interface LoadOptions {
+  /** Default: the first of `supportedBuilds()`. */
+  build?: Build;
+  /** How many threads to use at most. Default: 1. */
+  threads?: number | 'auto';
+}

@@ -1,0 +1,107 @@
+/* Adding inputs, operators and outputs to a plan. */
+#include "graph/plan.h"
+#include "ops/geometry.h"
+
+#include <stdlib.h>
+
+lw_status lw_plan_create(lw_plan **plan) {
+  *plan = calloc(1, sizeof **plan);
+  if (!*plan) return LW_OUT_OF_MEMORY;
+  (*plan)->kernels = lw_best_kernels();
+  return LW_OK;
+}
+
+void lw_plan_destroy(lw_plan *plan) {
+  if (!plan) return;
+  for (int32_t i = 0; i < plan->node_count; i++) free(plan->nodes[i].op);
+  free(plan->nodes);
+  free(plan->outputs);
+  free(plan->arena);
+  free(plan);
+}
+
+const char *lw_plan_message(const lw_plan *plan) { return plan->report.text; }
+
+const lw_tensor_type *lw_plan_type(const lw_plan *plan, lw_value value) {
+  return value >= 0 && value < plan->node_count ? &plan->nodes[value].type : NULL;
+}
+
+/* Returns a list of `count` items with room for one more, or NULL. Room is a power of two. */
+static void *with_room(void *items, int32_t count, size_t item_size) {
+  if (count & (count - 1)) return items;
+  return realloc(items, 2 * (size_t)lw_max(count, 1) * item_size);
+}
+
+static lw_status check_unfinished(lw_plan *plan) {
+  return plan->arena ? LW_REFUSE(&plan->report, "the plan is finished and cannot change") : LW_OK;
+}
+
+static lw_status check_value(lw_plan *plan, lw_value value) {
+  if (lw_plan_type(plan, value)) return LW_OK;
+  return LW_REFUSE(&plan->report, "the plan has no value %d", value);
+}
+
+static lw_status reserve_node(lw_plan *plan) {
+  LW_TRY(check_unfinished(plan));
+  lw_node *nodes = with_room(plan->nodes, plan->node_count, sizeof *nodes);
+  if (!nodes) return lw_fail_to_allocate(&plan->report);
+  plan->nodes = nodes;
+  return LW_OK;
+}
+
+lw_status lw_plan_input(lw_plan *plan, const lw_tensor_type *type, lw_value *value) {
+  const lw_node node = {.type = *type, .port = plan->input_count};
+  if ((unsigned)type->layout > LW_LAYOUT_NCHW) {
+    return LW_REFUSE(&plan->report, "layout %d is not an lw_layout", type->layout);
+  }
+  LW_TRY(lw_check_shape(&plan->report, "input", type->shape));
+  LW_TRY(reserve_node(plan));
+  plan->input_count++;
+  *value = plan->node_count;
+  plan->nodes[plan->node_count++] = node;
+  return LW_OK;
+}
+
+static lw_status begin_op(lw_plan *plan, lw_value input, lw_op_request *request) {
+  LW_TRY(check_value(plan, input));
+  LW_TRY(reserve_node(plan));
+  *request = (lw_op_request){
+      .kernels = plan->kernels, .report = &plan->report, .input = plan->nodes[input].type};
+  return LW_OK;
+}
+
+static lw_status end_op(lw_plan *plan, lw_value input, const lw_op_request *request,
+                        lw_value *result) {
+  plan->nodes[input].type = request->input;
+  *result = plan->node_count;
+  plan->nodes[plan->node_count++] =
+      (lw_node){.type = request->output, .op = request->op, .source = input, .port = -1};
+  return LW_OK;
+}
+
+lw_status lw_plan_dwconv(lw_plan *plan, lw_value input, const lw_weights *weights,
+                         const lw_window_options *options, lw_value *result) {
+  lw_op_request request;
+  LW_TRY(begin_op(plan, input, &request));
+  LW_TRY(lw_make_dwconv(&request, weights, options));
+  return end_op(plan, input, &request, result);
+}
+
+lw_status lw_plan_maxpool(lw_plan *plan, lw_value input, const lw_pool_options *pool,
+                          const lw_window_options *options, lw_value *result) {
+  lw_op_request request;
+  LW_TRY(begin_op(plan, input, &request));
+  LW_TRY(lw_make_maxpool(&request, pool, options));
+  return end_op(plan, input, &request, result);
+}
+
+lw_status lw_plan_output(lw_plan *plan, lw_value value) {
+  LW_TRY(check_unfinished(plan));
+  LW_TRY(check_value(plan, value));
+  lw_value *outputs = with_room(plan->outputs, plan->output_count, sizeof *outputs);
+  if (!outputs) return lw_fail_to_allocate(&plan->report);
+  plan->outputs = outputs;
+  if (plan->nodes[value].port < 0) plan->nodes[value].port = plan->output_count;
+  outputs[plan->output_count++] = value;
+  return LW_OK;
+}

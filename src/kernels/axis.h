@@ -1,0 +1,65 @@
+/* Index arithmetic of a window that slides along one axis. Tap t of output o reads input cell
+ * o * stride - pad + t * dilation. Validation keeps all of that inside int32_t. */
+#ifndef LW_AXIS_H
+#define LW_AXIS_H
+
+#include <stdint.h>
+
+enum { LW_Y, LW_X };
+
+typedef struct {
+  int32_t in, out;
+  int32_t kernel, stride, dilation;
+  int32_t pad;
+} lw_axis;
+
+typedef struct {
+  int32_t begin, end;
+} lw_range;
+
+static inline int32_t lw_min(int32_t a, int32_t b) { return a < b ? a : b; }
+static inline int32_t lw_max(int32_t a, int32_t b) { return a > b ? a : b; }
+static inline int32_t lw_divide_up(int32_t a, int32_t b) { return (a + b - 1) / b; }
+static inline int32_t lw_length(lw_range range) { return range.end - range.begin; }
+
+/* The cell that a tap reads. */
+static inline int32_t lw_cell(const lw_axis *axis, int32_t output, int32_t tap) {
+  return output * axis->stride - axis->pad + tap * axis->dilation;
+}
+
+/* How many cells lie between the first and last that `outputs` neighbours read, both included. */
+static inline int32_t lw_span(const lw_axis *axis, int32_t outputs) {
+  return (outputs - 1) * axis->stride + (axis->kernel - 1) * axis->dilation + 1;
+}
+
+/* The indices i below `count` with 0 <= first + i * step < size; {0, 0} if there are none. */
+static inline lw_range lw_inside(int32_t first, int32_t step, int32_t count, int32_t size) {
+  lw_range inside = {0, count};
+  if (first < 0) inside.begin = lw_divide_up(-first, step);
+  if (first + (count - 1) * step >= size) inside.end = lw_divide_up(size - first, step);
+  return inside.begin < inside.end ? inside : (lw_range){0, 0};
+}
+
+/* The taps of one output that fall on the input rather than on padding. */
+static inline lw_range lw_taps(const lw_axis *axis, int32_t output) {
+  return lw_inside(lw_cell(axis, output, 0), axis->dilation, axis->kernel, axis->in);
+}
+
+/* The outputs that read no padding. */
+static inline lw_range lw_interior(const lw_axis *axis) {
+  return lw_inside(-axis->pad, axis->stride, axis->out, axis->in - lw_span(axis, 1) + 1);
+}
+
+/* The axis as some of its outputs see it: its input starts at `*first_cell` of the whole. */
+static inline lw_axis lw_slice(const lw_axis *axis, lw_range outputs, int32_t *first_cell) {
+  const int32_t start = lw_cell(axis, outputs.begin, 0);
+  const int32_t end = lw_min(start + lw_span(axis, lw_length(outputs)), axis->in);
+  lw_axis slice = *axis;
+  *first_cell = lw_min(lw_max(start, 0), axis->in - 1);
+  slice.in = lw_max(end - *first_cell, 1);
+  slice.out = lw_length(outputs);
+  slice.pad = *first_cell - start;
+  return slice;
+}
+
+#endif

@@ -1,0 +1,123 @@
+/* lanewise: convolution and pooling on the caller's own buffers.
+ *
+ * Build a plan once (inputs, operators, outputs, lw_plan_finish), then run it any number of times.
+ * Every options struct means "all defaults" when zeroed. A call that fails changes nothing, and
+ * lw_plan_message says why it failed. */
+#ifndef LANEWISE_H
+#define LANEWISE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef enum {
+  LW_OK,
+  LW_INVALID_ARGUMENT,
+  LW_OUT_OF_MEMORY, /* an allocation failed, or the job is past a limit below */
+} lw_status;
+
+/* A tensor is smaller than this, and so is a filter. */
+#define LW_TENSOR_BYTE_LIMIT (UINT64_C(1) << 31)
+/* A padded height or width, a stride and a dilated window are each smaller than this. */
+#define LW_EXTENT_LIMIT (INT32_C(1) << 29)
+
+typedef enum {
+  LW_LAYOUT_DEFAULT, /* on an input: left to its first operator; there: the input's, else NHWC */
+  LW_LAYOUT_NHWC,
+  LW_LAYOUT_NCHW,
+} lw_layout;
+
+/* A dense tensor of floats, its last dimension varying fastest. */
+typedef struct {
+  int32_t shape[4];
+  lw_layout layout;
+} lw_tensor_type;
+
+typedef enum {
+  LW_PADDING_EXPLICIT,   /* pad_before and pad_after */
+  LW_PADDING_SAME,       /* ceil(size / stride) outputs; the odd cell goes at the end */
+  LW_PADDING_SAME_LOWER, /* the same, with the odd cell at the start */
+} lw_padding;
+
+/* Results are clamped to [min, max] when `enabled`. NaN stays NaN. */
+typedef struct {
+  bool enabled;
+  float min, max;
+} lw_clamp;
+
+/* What convolution and pooling have in common. Pairs are {height, width}. */
+typedef struct {
+  lw_layout layout;     /* must not contradict the input's */
+  int32_t strides[2];   /* 0 means 1, or for pooling without padding the window */
+  int32_t dilations[2]; /* 0 means 1 */
+  lw_padding padding;
+  int32_t pad_before[2], pad_after[2];
+  lw_clamp clamp;
+} lw_window_options;
+
+/* With C input channels and multiplier M, a depthwise filter has the shape on the right. */
+typedef enum {
+  LW_FILTER_DEFAULT, /* HWIO with NHWC, OIHW with NCHW; refused if another order is likelier */
+  LW_FILTER_HWIO,    /* [kh, kw, C, M] */
+  LW_FILTER_OIHW,    /* [C*M, 1, kh, kw] */
+  LW_FILTER_OHWI,    /* [1, kh, kw, C*M] */
+} lw_filter_layout;
+
+/* Read only during the call that is given them. Subnormal weights read as zero. */
+typedef struct {
+  const float *filter;
+  int32_t shape[4];
+  lw_filter_layout layout;
+  const float *bias; /* NULL for none */
+  int32_t bias_count;
+} lw_weights;
+
+typedef struct {
+  int32_t window[2];
+  bool ceil; /* add a last, partial window unless it would start in the end padding */
+} lw_pool_options;
+
+/* A plan may be used by one thread at a time. Separate plans share nothing. */
+typedef struct lw_plan lw_plan;
+/* Names a tensor within one plan. */
+typedef int32_t lw_value;
+
+lw_status lw_plan_create(lw_plan **plan);
+/* Accepts NULL. */
+void lw_plan_destroy(lw_plan *plan);
+/* Why the plan's latest failed call failed. The text lives as long as the plan. */
+const char *lw_plan_message(const lw_plan *plan);
+
+/* Adds the next input of lw_plan_run. */
+lw_status lw_plan_input(lw_plan *plan, const lw_tensor_type *type, lw_value *value);
+
+/* Depthwise cross-correlation over zero padding. Output channel c*M + m reads input channel c. */
+lw_status lw_plan_dwconv(lw_plan *plan, lw_value input, const lw_weights *weights,
+                         const lw_window_options *options, lw_value *result);
+
+/* The exact maximum, NaN if the window holds one, and -infinity if it holds only padding. */
+lw_status lw_plan_maxpool(lw_plan *plan, lw_value input, const lw_pool_options *pool,
+                          const lw_window_options *options, lw_value *result);
+
+/* Makes a value the next output of lw_plan_run. */
+lw_status lw_plan_output(lw_plan *plan, lw_value value);
+
+/* NULL if the plan has no such value. Valid until the plan next changes. */
+const lw_tensor_type *lw_plan_type(const lw_plan *plan, lw_value value);
+
+/* Ends building, and allocates all that running needs. */
+lw_status lw_plan_finish(lw_plan *plan);
+
+/* Runs a finished plan on one buffer per input and output, allocating nothing. Buffers need only
+ * their element's alignment and no spare bytes. An output may not overlap another buffer. */
+lw_status lw_plan_run(lw_plan *plan, const void *const *inputs, void *const *outputs);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,119 @@
+#include "ops/geometry.h"
+
+#include <math.h>
+
+static const char *const axis_names[] = {"height", "width"};
+
+lw_status lw_check_shape(lw_report *report, const char *name, const int32_t shape[4]) {
+  for (int i = 0; i < 4; i++) {
+    if (shape[i] < 1) return LW_REFUSE(report, "%s shape %S must hold sizes of 1 or more", name, shape);
+  }
+  uint64_t bytes = sizeof(float);
+  for (int i = 0; i < 4; i++) {
+    bytes *= (uint64_t)shape[i];
+    if (bytes >= LW_TENSOR_BYTE_LIMIT) {
+      return lw_fail(report, LW_OUT_OF_MEMORY,
+                     "%s shape %S is past the memory limit: a tensor must be under 2 GiB", name, shape);
+    }
+  }
+  return LW_OK;
+}
+
+size_t lw_tensor_bytes(const lw_tensor_type *type) {
+  size_t bytes = sizeof(float);
+  for (int i = 0; i < 4; i++) bytes *= (size_t)type->shape[i];
+  return bytes;
+}
+
+const char *lw_layout_name(lw_layout layout) { return layout == LW_LAYOUT_NCHW ? "nchw" : "nhwc"; }
+
+static int channel_dimension(lw_layout layout) { return layout == LW_LAYOUT_NCHW ? 1 : 3; }
+static int height_dimension(lw_layout layout) { return layout == LW_LAYOUT_NCHW ? 2 : 1; }
+
+int32_t lw_channels(const int32_t shape[4], lw_layout layout) {
+  return shape[channel_dimension(layout)];
+}
+
+lw_status lw_settle_layout(lw_op_request *request, lw_layout named) {
+  lw_layout *own = &request->input.layout;
+  if ((unsigned)named > LW_LAYOUT_NCHW) {
+    return LW_REFUSE(request->report, "layout %d is not an lw_layout", named);
+  }
+  if (*own == LW_LAYOUT_DEFAULT) *own = named == LW_LAYOUT_DEFAULT ? LW_LAYOUT_NHWC : named;
+  if (named != LW_LAYOUT_DEFAULT && named != *own) {
+    return LW_REFUSE(request->report,
+                     "layout '%s' contradicts the input's own layout '%s'; leave the option out",
+                     lw_layout_name(named), lw_layout_name(*own));
+  }
+  return LW_OK;
+}
+
+static lw_status check_range(lw_report *report, const char *name, int index, int32_t value, int32_t least) {
+  if (value >= least && value < LW_EXTENT_LIMIT) return LW_OK;
+  return LW_REFUSE(report, "%s along the %s must be from %d to %d, not %d", name, axis_names[index],
+                   least, LW_EXTENT_LIMIT - 1, value);
+}
+
+/* Fills in an axis whose `in` is set. */
+static lw_status slide_axis(lw_report *report, const lw_window *window,
+                            const lw_window_options *options, int index, lw_axis *axis) {
+  axis->kernel = window->size[index];
+  axis->stride = options->strides[index] ? options->strides[index] : window->default_strides[index];
+  axis->dilation = options->dilations[index] ? options->dilations[index] : 1;
+  LW_TRY(check_range(report, window->name, index, axis->kernel, 1));
+  LW_TRY(check_range(report, "strides", index, axis->stride, 1));
+  LW_TRY(check_range(report, "dilations", index, axis->dilation, 1));
+  LW_TRY(check_range(report, "padding", index, options->pad_before[index], 0));
+  LW_TRY(check_range(report, "padding", index, options->pad_after[index], 0));
+
+  const int64_t span = (int64_t)(axis->kernel - 1) * axis->dilation + 1;
+  int64_t before = options->pad_before[index];
+  int64_t padded = before + axis->in + options->pad_after[index];
+  if (options->padding != LW_PADDING_EXPLICIT) {
+    if (padded != axis->in) return LW_REFUSE(report, "'same' padding takes no explicit amounts");
+    const int64_t needed = (int64_t)((axis->in - 1) / axis->stride * axis->stride) + span;
+    if (needed > padded) padded = needed;
+    before = (padded - axis->in + (options->padding == LW_PADDING_SAME_LOWER)) / 2;
+  }
+  if (padded >= LW_EXTENT_LIMIT || span >= LW_EXTENT_LIMIT) {
+    return lw_fail(report, LW_OUT_OF_MEMORY, "with its padding and dilations, the %s must stay under %d",
+                   axis_names[index], LW_EXTENT_LIMIT);
+  }
+
+  axis->pad = (int32_t)before;
+  const int32_t room = (int32_t)(padded - span) + axis->stride;
+  axis->out = lw_max(room, 0) / axis->stride;
+  const bool is_inexact = room > 0 && room % axis->stride != 0;
+  if (window->ceil && is_inexact && lw_cell(axis, axis->out, 0) < axis->in) axis->out++;
+  if (axis->out > 0) return LW_OK;
+  return LW_REFUSE(report,
+                   "%s spans %d cells, more than the input's padded %s of %d; add padding, or check "
+                   "the layout", window->name, (int32_t)span, axis_names[index], (int32_t)padded);
+}
+
+lw_status lw_slide_window(lw_op_request *request, const lw_window *window,
+                          const lw_window_options *options, lw_geometry *geometry) {
+  const lw_tensor_type *input = &request->input;
+  const lw_clamp none = {false, -INFINITY, INFINITY};
+  *geometry = (lw_geometry){.layout = input->layout,
+                            .batch = input->shape[0],
+                            .channels = lw_channels(input->shape, input->layout),
+                            .output_channels = window->output_channels,
+                            .clamp = options->clamp.enabled ? options->clamp : none};
+  if (!(geometry->clamp.min <= geometry->clamp.max)) {
+    return LW_REFUSE(request->report, "activation min must be a number no larger than max");
+  }
+  if ((unsigned)options->padding > LW_PADDING_SAME_LOWER) {
+    return LW_REFUSE(request->report, "padding %d is not an lw_padding", options->padding);
+  }
+
+  request->output = *input;
+  request->output.shape[channel_dimension(input->layout)] = window->output_channels;
+  for (int index = LW_Y; index <= LW_X; index++) {
+    const int dimension = height_dimension(input->layout) + index;
+    geometry->axis[index].in = input->shape[dimension];
+    LW_TRY(slide_axis(request->report, window, options, index, &geometry->axis[index]));
+    request->output.shape[dimension] = geometry->axis[index].out;
+  }
+  return lw_check_shape(request->report, "output", request->output.shape);
+}

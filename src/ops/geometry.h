@@ -1,0 +1,40 @@
+/* Validation of shapes and window options, and the output size that follows from them. */
+#ifndef LW_GEOMETRY_H
+#define LW_GEOMETRY_H
+
+#include "ops/op.h"
+
+typedef struct {
+  lw_layout layout;
+  int32_t batch, channels, output_channels;
+  lw_axis axis[2];
+  lw_clamp clamp; /* its bounds are infinite when it is not enabled */
+} lw_geometry;
+
+/* Checks that a shape is positive and under the size limit. `name` is what the message calls it. */
+lw_status lw_check_shape(lw_report *report, const char *name, const int32_t shape[4]);
+
+/* Of a tensor whose shape passed lw_check_shape. */
+size_t lw_tensor_bytes(const lw_tensor_type *type);
+
+const char *lw_layout_name(lw_layout layout);
+
+/* The channels of a shape when it is read in `layout`. */
+int32_t lw_channels(const int32_t shape[4], lw_layout layout);
+
+/* Fixes request->input.layout from the input's own and the one that the options name. */
+lw_status lw_settle_layout(lw_op_request *request, lw_layout named);
+
+/* What an operator adds to its window options. */
+typedef struct {
+  const char *name; /* of the argument that gave `size` */
+  int32_t size[2], default_strides[2];
+  int32_t output_channels;
+  bool ceil;
+} lw_window;
+
+/* Slides a window over the input, whose layout is settled, and sets request->output. */
+lw_status lw_slide_window(lw_op_request *request, const lw_window *window,
+                          const lw_window_options *options, lw_geometry *geometry);
+
+#endif

@@ -1,0 +1,35 @@
+/* An operator that is ready to run: validated, its weights packed and its work cut into tasks. */
+#ifndef LW_OP_H
+#define LW_OP_H
+
+#include "kernels/kernels.h"
+#include "ops/report.h"
+
+typedef struct {
+  const void *input;
+  void *output;
+  void *scratch; /* scratch_bytes of the task's own */
+} lw_buffers;
+
+/* The head of one allocation, which free() releases. Tasks write disjoint parts of the output. */
+typedef struct lw_op lw_op;
+struct lw_op {
+  void (*run)(const lw_op *op, const lw_buffers *buffers, int32_t task);
+  int32_t tasks;
+  uint64_t scratch_bytes;
+};
+
+/* What making an operator takes and gives. Making it also settles the input's layout. */
+typedef struct {
+  const lw_kernels *kernels;
+  lw_report *report;
+  lw_tensor_type input, output;
+  lw_op *op;
+} lw_op_request;
+
+lw_status lw_make_dwconv(lw_op_request *request, const lw_weights *weights,
+                         const lw_window_options *options);
+lw_status lw_make_maxpool(lw_op_request *request, const lw_pool_options *pool,
+                          const lw_window_options *options);
+
+#endif

@@ -1,0 +1,57 @@
+#include "ops/report.h"
+
+#include <stdarg.h>
+
+typedef struct {
+  char *next, *last;
+} writer;
+
+static void put(writer *out, char character) {
+  if (out->next < out->last) *out->next++ = character;
+}
+
+static void put_text(writer *out, const char *text) {
+  while (*text) put(out, *text++);
+}
+
+static void put_number(writer *out, int64_t number) {
+  if (number < 0) {
+    put(out, '-');
+    number = -number;
+  }
+  int64_t power = 1;
+  while (power * 10 <= number) power *= 10;
+  for (; power > 0; power /= 10) put(out, (char)('0' + number / power % 10));
+}
+
+static void put_shape(writer *out, const int32_t shape[4]) {
+  for (int i = 0; i < 4; i++) {
+    put_text(out, i == 0 ? "[" : ", ");
+    put_number(out, shape[i]);
+  }
+  put(out, ']');
+}
+
+lw_status lw_fail(lw_report *report, lw_status status, const char *format, ...) {
+  writer out = {report->text, report->text + sizeof report->text - 1};
+  va_list values;
+  va_start(values, format);
+  for (; *format; format++) {
+    if (*format != '%') {
+      put(&out, *format);
+    } else if (*++format == 'd') {
+      put_number(&out, va_arg(values, int32_t));
+    } else if (*format == 's') {
+      put_text(&out, va_arg(values, const char *));
+    } else {
+      put_shape(&out, va_arg(values, const int32_t *));
+    }
+  }
+  va_end(values);
+  *out.next = '\0';
+  return status;
+}
+
+lw_status lw_fail_to_allocate(lw_report *report) {
+  return lw_fail(report, LW_OUT_OF_MEMORY, "out of memory; dispose of unused plans or use smaller tensors");
+}

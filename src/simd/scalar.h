@@ -1,0 +1,18 @@
+/* Portable C, one float at a time. */
+typedef float vec;
+#define LANES 1
+#define REGISTERS 16
+#define QUICK_MAX_KEEPS_NAN 0
+
+INLINE vec vec_load(const float *from) { return *from; }
+INLINE void vec_store(float *to, vec value) { *to = value; }
+INLINE vec vec_splat(float value) { return value; }
+INLINE vec vec_add(vec a, vec b) { return a + b; }
+INLINE vec vec_mul(vec a, vec b) { return a * b; }
+INLINE vec vec_madd(vec a, vec b, vec c) { return a * b + c; }
+INLINE bool vec_any_nan(vec a) { return __builtin_isnan(a); }
+INLINE vec vec_flush(vec a) { return __builtin_fabsf(a) < FLT_MIN ? 0 : a; }
+INLINE vec vec_max_quick(vec a, vec b) { return a < b ? b : a; }
+INLINE vec vec_min_quick(vec a, vec b) { return b < a ? b : a; }
+INLINE vec vec_max(vec a, vec b) { return vec_any_nan(b) ? b : vec_max_quick(a, b); }
+INLINE void vec_transpose(const vec rows[LANES]) { (void)rows; }
