@@ -17,9 +17,7 @@ function fail(message: string): never {
   process.exit(1);
 }
 
-const report = (label: string, value: string): void => {
-  console.log(`${label.padEnd(12)}${value}`);
-};
+const report = (label: string, value: string): void => console.log(label.padEnd(12) + value);
 
 const milliseconds = (time: number): string => `${time.toFixed(2)} ms`;
 
@@ -51,12 +49,8 @@ const photo = await timed('decode', () => decode(photoPath)).catch((error: unkno
 );
 const lw = await timed('load', () => load());
 const plan = await timed('compile', () => compileEdgeFinder(lw, photo.width, photo.height));
-await timed('pixels in', () => {
-  plan.inputs[0].writePixels(photo);
-});
-await timed('first run', () => {
-  plan.invoke();
-});
+await timed('pixels in', () => plan.inputs[0].writePixels(photo));
+await timed('first run', () => plan.invoke());
 
 const times = Array.from({ length: TIMED_RUNS }, () => {
   const start = performance.now();

@@ -1,6 +1,4 @@
-import type { load } from 'lanewise';
-
-type Lanewise = Awaited<ReturnType<typeof load>>;
+import type { Lanewise } from 'lanewise';
 
 export const CHANNELS = 3;
 
