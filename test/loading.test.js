@@ -7,7 +7,8 @@ import { expectBadArgument, thrownBy } from './support/instance.js';
 
 const x = { data: Float32Array.of(1, 4, 3, 2), shape: [1, 2, 2, 1] };
 const largest = (lw) => lw.maxpool(x, { window: 2 }).data[0];
-const compilePool = (lw) => lw.compile((g) => g.maxpool(g.input(x.shape), { window: 2 }));
+const compilePool = (lw, { shape } = x) =>
+  lw.compile((g) => g.maxpool(g.input(shape), { window: 2 }));
 
 describe('load', () => {
   test('lists known builds, best first', () => {
@@ -93,13 +94,14 @@ describe.each(['dispose', Symbol.dispose])('%p', (dispose) => {
 
   test.each(['plan', 'instance'])('of the %s ends every use of the plan', async (which) => {
     const lw = await load();
-    const plan = compilePool(lw);
+    const rgb = { data: new Float32Array(12), shape: [1, 2, 2, 3] };
+    const plan = compilePool(lw, rgb);
     const { inputs, outputs } = plan;
     (which === 'plan' ? plan : lw)[dispose]();
     const uses = [
-      () => plan.run(x),
+      () => plan.run(rgb),
       () => plan.invoke(),
-      () => inputs[0].write(x),
+      () => inputs[0].write(rgb),
       () => inputs[0].write(() => {}),
       () => inputs[0].writePixels({ data: new Uint8ClampedArray(16), width: 2, height: 2 }),
       () => outputs[0].read(),

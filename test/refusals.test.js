@@ -1,3 +1,4 @@
+import { inspect } from 'node:util';
 import { describe, expect, test } from '@jest/globals';
 import {
   expectBadArgument,
@@ -15,6 +16,8 @@ withFreshInstance((instance) => (lw = instance));
 const SHAPE = [1, 8, 9, 4];
 const x = randomTensor(SHAPE, 1);
 const SIDES = { top: 1, bottom: 1, left: 1, right: 1 };
+
+const titleOf = (options) => inspect(options, { maxArrayLength: 4, breakLength: Infinity });
 
 // Each row is what is wrong, then what the message must mention.
 const BAD_OPTIONS = [
@@ -94,7 +97,9 @@ describe.each(operators)('$op refuses', ({ toSpec }) => {
   const job = makeJob(toSpec(size, { kernel: 3, strides: 1 }, randomStream(1)));
   const ownOptions = job.filter ? BAD_CONVOLUTION_OPTIONS : BAD_POOLING_OPTIONS;
 
-  test.each([...BAD_OPTIONS, ...ownOptions])('%p', (options, mentions) => {
+  const rows = [...BAD_OPTIONS, ...ownOptions].map((row) => [titleOf(row[0]), ...row]);
+
+  test.each(rows)('%s', (title, options, mentions) => {
     expectJobRefused(lw, { ...job, options: { ...job.options, ...options } }, mentions);
   });
 
