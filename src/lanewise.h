@@ -78,7 +78,8 @@ typedef struct {
 
 typedef struct {
   int32_t window[2];
-  bool ceil; /* add a last, partial window unless it would start in the end padding */
+  bool ceil;          /* add a last, partial window unless it would start in the end padding */
+  bool count_padding; /* averages divide by padding too, but never by what `ceil` adds */
 } lw_pool_options;
 
 /* A plan may be used by one thread at a time. Separate plans share nothing. */
@@ -101,6 +102,10 @@ lw_status lw_plan_dwconv(lw_plan *plan, lw_value input, const lw_weights *weight
 
 /* The exact maximum, NaN if the window holds one, and -infinity if it holds only padding. */
 lw_status lw_plan_maxpool(lw_plan *plan, lw_value input, const lw_pool_options *pool,
+                          const lw_window_options *options, lw_value *result);
+
+/* The mean of the window's input cells, or 0 if it holds none. */
+lw_status lw_plan_avgpool(lw_plan *plan, lw_value input, const lw_pool_options *pool,
                           const lw_window_options *options, lw_value *result);
 
 /* Makes a value the next output of lw_plan_run. */

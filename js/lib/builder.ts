@@ -31,7 +31,11 @@ export function compile(engine: Engine, build: unknown): Plan {
   }
 
   function addInput(shape: unknown, optionsArgument: unknown): number {
-    const options = checkFields('the options of input', optionsArgument, ['dtype', 'layout', 'name']);
+    const options = checkFields('the options of input', optionsArgument, [
+      'dtype',
+      'layout',
+      'name',
+    ]);
     const { name = `input${String(inputs.length)}` } = options;
     if (typeof name !== 'string') throw wrongType('name', name, 'a string');
     checkChoice('dtype', options.dtype, DATA_TYPES);

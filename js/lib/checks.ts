@@ -26,7 +26,12 @@ export function checkFields(name: string, value: unknown, known: readonly string
   return value;
 }
 
-export function checkInteger(name: string, value: unknown, least: number, most = INT32_MAX): number {
+export function checkInteger(
+  name: string,
+  value: unknown,
+  least: number,
+  most = INT32_MAX,
+): number {
   if (Number.isInteger(value) && (value as number) >= least && (value as number) <= most) {
     return value as number;
   }

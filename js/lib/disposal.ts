@@ -1,3 +1,4 @@
 /** Where an engine lacks Symbol.dispose, transpilers of `using` look for this registered symbol. */
-export const DISPOSE: typeof Symbol.dispose = ((Symbol.dispose as symbol | undefined) ??
-  Symbol.for('Symbol.dispose')) as typeof Symbol.dispose;
+export const DISPOSE: typeof Symbol.dispose = (
+  'dispose' in Symbol ? Symbol.dispose : Symbol.for('Symbol.dispose')
+) as typeof Symbol.dispose;

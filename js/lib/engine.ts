@@ -49,7 +49,8 @@ export class Engine {
   /** Copies an array into memory that the caller releases. */
   copyIn(name: string, data: TensorData): number {
     const address = data.byteLength < 2 ** 31 ? this.enter().allocate(data.byteLength) >>> 0 : 0;
-    if (!address) throw outOfMemory(`out of memory for the ${String(data.length)} values of ${name}`);
+    if (!address)
+      throw outOfMemory(`out of memory for the ${String(data.length)} values of ${name}`);
     if (data.length > 0) this.view(address, data.length).set(data);
     return address;
   }
@@ -59,7 +60,9 @@ export class Engine {
     try {
       const result = use(view);
       if (typeof (result as PromiseLike<unknown> | undefined)?.then === 'function') {
-        throw new TypeError('a view is lent until its callback returns, so that cannot be a promise');
+        throw new TypeError(
+          'a view is lent until its callback returns, so that cannot be a promise',
+        );
       }
       return result;
     } finally {

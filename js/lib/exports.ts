@@ -38,7 +38,15 @@ export interface Exports {
   ): void;
   addInput(...input: [plan: number, ...Shape, layout: number]): Outcome;
   addDwconv(plan: number, input: number): Outcome;
-  addMaxpool(plan: number, input: number, height: number, width: number, ceil: boolean): Outcome;
+  addPool(
+    plan: number,
+    input: number,
+    averages: boolean,
+    height: number,
+    width: number,
+    ceil: boolean,
+    countPadding: boolean,
+  ): Outcome;
   addOutput(plan: number, value: number): Outcome;
   /** The address of the table of ports, or 0. */
   finish(plan: number, clears: boolean): number;

@@ -26,8 +26,12 @@ async function instantiate(url: URL): Promise<Exports> {
 
 /** Loads an independent instance, by default of the best build for this engine and processor. */
 export async function load(options?: LoadOptions): Promise<Lanewise> {
-  const { build: wanted, threads } = checkFields('the options of load', options, ['build', 'threads']);
-  if (threads !== undefined && threads !== 'auto') checkInteger("threads, unless 'auto',", threads, 1);
+  const { build: wanted, threads } = checkFields('the options of load', options, [
+    'build',
+    'threads',
+  ]);
+  if (threads !== undefined && threads !== 'auto')
+    checkInteger("threads, unless 'auto',", threads, 1);
   const builds = supportedBuilds();
   const build = builds[Math.max(checkChoice('build', wanted, builds, ' on this engine') - 1, 0)];
   return makeInstance(new Engine(await instantiate(FILES[build]())), build);

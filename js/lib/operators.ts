@@ -32,18 +32,25 @@ const dwconv: Operator = (graph, input, filterArgument, optionsArgument) => {
   });
 };
 
-const maxpool: Operator = (graph, input, optionsArgument) => {
-  const options = checkFields('the options of maxpool', optionsArgument, POOL_OPTIONS);
-  const size = checkPair('window', options.window, 1);
-  const ceil = checkBoolean('ceil', options.ceil);
-  const window = checkWindow(options);
-  return graph.add((exports, plan) => {
-    exports.setWindow(...window);
-    return exports.addMaxpool(plan, input, ...size, ceil);
-  });
-};
+const pooling =
+  (name: 'maxpool' | 'avgpool', known: string[]): Operator =>
+  (graph, input, optionsArgument) => {
+    const options = checkFields(`the options of ${name}`, optionsArgument, known);
+    const size = checkPair('window', options.window, 1);
+    const ceil = checkBoolean('ceil', options.ceil);
+    const countPadding = checkBoolean('countPadding', options.countPadding);
+    const window = checkWindow(options);
+    return graph.add((exports, plan) => {
+      exports.setWindow(...window);
+      return exports.addPool(plan, input, name === 'avgpool', ...size, ceil, countPadding);
+    });
+  };
 
-const OPERATORS = { dwconv, maxpool };
+const OPERATORS = {
+  dwconv,
+  maxpool: pooling('maxpool', POOL_OPTIONS),
+  avgpool: pooling('avgpool', [...POOL_OPTIONS, 'countPadding']),
+};
 
 /** Gives every operator, wrapped as a method of an instance or of a builder. */
 export const eachOperator = <Method>(

@@ -1,6 +1,15 @@
+import { isObject } from './checks.ts';
 import type { Graph, TensorType } from './graph.ts';
 import { writePixels } from './pixels.ts';
-import { checkData, checkLength, checkTensor, copyOf, countOf, formatShape, LAYOUTS } from './tensors.ts';
+import {
+  checkData,
+  checkLength,
+  checkTensor,
+  copyOf,
+  countOf,
+  formatShape,
+  LAYOUTS,
+} from './tensors.ts';
 import type { DataType, Layout, Port, Tensor, TensorData } from './types.ts';
 
 type Borrower<Result> = (view: TensorData) => Result;
@@ -40,7 +49,7 @@ export class MemoryPort implements Port {
 
   /** The data of a tensor or bare array that fits this port. */
   checkSource(source: unknown): TensorData {
-    if (ArrayBuffer.isView(source)) return this.#checkArray(this.name, source);
+    if (!isObject(source) || Symbol.iterator in source) return this.#checkArray(this.name, source);
     const { data, shape, layout } = checkTensor(this.name, source);
     if (shape.some((size, index) => size !== this.shape[index])) {
       const shapes = `${formatShape(this.shape)}, not ${formatShape(shape)}`;

@@ -57,6 +57,11 @@ export interface PoolOptions extends WindowOptions {
   ceil?: boolean;
 }
 
+export interface AvgpoolOptions extends PoolOptions {
+  /** Divide by padding too, as PyTorch does. */
+  countPadding?: boolean;
+}
+
 /** A tensor inside a plan that is being built. */
 export interface Value {
   readonly shape: readonly number[];
@@ -74,6 +79,7 @@ export interface Builder {
   input(shape: ArrayLike<number>, options?: InputOptions): Value;
   dwconv(input: Value, filter: TensorLike, options?: DwconvOptions): Value;
   maxpool(input: Value, options: PoolOptions): Value;
+  avgpool(input: Value, options: AvgpoolOptions): Value;
 }
 
 /** RGBA bytes, such as an `ImageData`. */
@@ -125,6 +131,7 @@ export interface Lanewise {
   readonly bytesInUse: number;
   dwconv(input: TensorLike, filter: TensorLike, options?: DwconvOptions): Tensor;
   maxpool(input: TensorLike, options: PoolOptions): Tensor;
+  avgpool(input: TensorLike, options: AvgpoolOptions): Tensor;
   /** Makes a plan whose outputs are the values that `build` returns. */
   compile(build: (builder: Builder) => Value | readonly Value[]): Plan;
   /** Frees everything, including this instance's plans. */

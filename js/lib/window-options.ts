@@ -40,7 +40,13 @@ function checkPadding(value: unknown = 0): PaddingArguments {
     return [0, side('top'), side('left'), side('bottom'), side('right')];
   }
   const otherForms = `, a number, [height, width] or ${NAMED_SIDES}`;
-  return [checkChoice('padding', value, ['valid', 'same', 'same-lower'], otherForms) - 1, 0, 0, 0, 0];
+  return [
+    checkChoice('padding', value, ['valid', 'same', 'same-lower'], otherForms) - 1,
+    0,
+    0,
+    0,
+    0,
+  ];
 }
 
 function checkActivation(value: unknown): [clamps: boolean, min: number, max: number] {

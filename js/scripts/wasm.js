@@ -9,7 +9,16 @@ import { generatorOf, toolchainEnvironment, versionOf } from './toolchain.js';
 const BUILDS = ['scalar', 'simd-x86', 'simd-arm', 'relaxed-x86', 'relaxed-arm'];
 
 // No --enable flags: wasm-opt then keeps to the features that each module declares.
-const WASM_OPT_FLAGS = ['-O2', '--strip-debug', '--strip-producers', '--strip-target-features'];
+const WASM_OPT_FLAGS = [
+  '-O2',
+  // These move each operation down to its use, which undoes KEEP_ORDER and makes engines spill.
+  ...['simplify-locals', 'simplify-locals-nostructure', 'code-pushing'].map(
+    (pass) => `--skip-pass=${pass}`,
+  ),
+  '--strip-debug',
+  '--strip-producers',
+  '--strip-target-features',
+];
 
 export const CMAKE_DIR = inProject('build/wasm');
 

@@ -1,23 +1,24 @@
 /* Adding inputs, operators and outputs to a plan. */
 #include "graph/plan.h"
 #include "ops/geometry.h"
+#include "ops/memory.h"
 
-#include <stdlib.h>
+#include <string.h>
 
 lw_status lw_plan_create(lw_plan **plan) {
-  *plan = calloc(1, sizeof **plan);
+  *plan = lw_allocate(sizeof **plan);
   if (!*plan) return LW_OUT_OF_MEMORY;
-  (*plan)->kernels = lw_best_kernels();
+  **plan = (lw_plan){.kernels = lw_best_kernels()};
   return LW_OK;
 }
 
 void lw_plan_destroy(lw_plan *plan) {
   if (!plan) return;
-  for (int32_t i = 0; i < plan->node_count; i++) free(plan->nodes[i].op);
-  free(plan->nodes);
-  free(plan->outputs);
-  free(plan->arena);
-  free(plan);
+  for (int32_t i = 0; i < plan->node_count; i++) lw_release(plan->nodes[i].op);
+  lw_release(plan->nodes);
+  lw_release(plan->outputs);
+  lw_release(plan->arena);
+  lw_release(plan);
 }
 
 const char *lw_plan_message(const lw_plan *plan) { return plan->report.text; }
@@ -26,10 +27,15 @@ const lw_tensor_type *lw_plan_type(const lw_plan *plan, lw_value value) {
   return value >= 0 && value < plan->node_count ? &plan->nodes[value].type : NULL;
 }
 
-/* Returns a list of `count` items with room for one more, or NULL. Room is a power of two. */
+/* Returns a list of `count` items with room for one more, or NULL. Room doubles when it is full. */
 static void *with_room(void *items, int32_t count, size_t item_size) {
-  if (count & (count - 1)) return items;
-  return realloc(items, 2 * (size_t)lw_max(count, 1) * item_size);
+  enum { FIRST_ROOM = 4 };
+  if (items && (count < FIRST_ROOM || (count & (count - 1)))) return items;
+  void *larger = lw_allocate((uint64_t)lw_max(2 * count, FIRST_ROOM) * item_size);
+  if (!larger) return NULL;
+  if (items) memcpy(larger, items, (size_t)count * item_size);
+  lw_release(items);
+  return larger;
 }
 
 static lw_status check_unfinished(lw_plan *plan) {
@@ -92,6 +98,14 @@ lw_status lw_plan_maxpool(lw_plan *plan, lw_value input, const lw_pool_options *
   lw_op_request request;
   LW_TRY(begin_op(plan, input, &request));
   LW_TRY(lw_make_maxpool(&request, pool, options));
+  return end_op(plan, input, &request, result);
+}
+
+lw_status lw_plan_avgpool(lw_plan *plan, lw_value input, const lw_pool_options *pool,
+                          const lw_window_options *options, lw_value *result) {
+  lw_op_request request;
+  LW_TRY(begin_op(plan, input, &request));
+  LW_TRY(lw_make_avgpool(&request, pool, options));
   return end_op(plan, input, &request, result);
 }
 

@@ -3,14 +3,15 @@
 #ifndef LW_AXIS_H
 #define LW_AXIS_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
-enum { LW_Y, LW_X };
+enum { LW_Y, LW_X, LW_IMAGE };
 
 typedef struct {
   int32_t in, out;
   int32_t kernel, stride, dilation;
-  int32_t pad;
+  int32_t pad, padded; /* cells of padding before the input, and all cells with both paddings */
 } lw_axis;
 
 typedef struct {
@@ -21,6 +22,9 @@ static inline int32_t lw_min(int32_t a, int32_t b) { return a < b ? a : b; }
 static inline int32_t lw_max(int32_t a, int32_t b) { return a > b ? a : b; }
 static inline int32_t lw_divide_up(int32_t a, int32_t b) { return (a + b - 1) / b; }
 static inline int32_t lw_length(lw_range range) { return range.end - range.begin; }
+static inline bool lw_holds(lw_range range, int32_t index) {
+  return index >= range.begin && index < range.end;
+}
 
 /* The cell that a tap reads. */
 static inline int32_t lw_cell(const lw_axis *axis, int32_t output, int32_t tap) {
@@ -58,6 +62,7 @@ static inline lw_axis lw_slice(const lw_axis *axis, lw_range outputs, int32_t *f
   *first_cell = lw_min(lw_max(start, 0), axis->in - 1);
   slice.in = lw_max(end - *first_cell, 1);
   slice.out = lw_length(outputs);
+  slice.padded -= outputs.begin * axis->stride;
   slice.pad = *first_cell - start;
   return slice;
 }

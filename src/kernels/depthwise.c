@@ -1,103 +1,88 @@
-/* Depthwise convolution. Only the window's width and horizontal stride are compiled in: its rows
- * are a real loop, which gives any height, vertical stride, dilation and padding. */
-#include "kernels/tiles.h"
+/* Depthwise convolution: covers a block with tiles. */
+#include "kernels/depthwise_tiles.h"
 
-enum { ANY = 0, WIDEST_KERNEL = 7, WIDEST_TILE = 14 };
+/* Every row is cut the same way, so the cuts are worked out once, this many at a time. */
+enum { CUT_BATCH = 8 };
 
-/* Adds one row of the window to a tile's sums. Column j is tap j - i * stride of output i. */
-INLINE void add_row(int kernel, int stride, int width, vec *sums, const float *cell, size_t step,
-                    const float *weights, int32_t skip_left, int32_t skip_right) {
-  const int span = (width - 1) * stride + kernel;
-  vec taps[WIDEST_KERNEL];
-  UNROLLED
-  for (int tap = 0; tap < kernel; tap++) taps[tap] = vec_load(weights + tap * LANES);
-  UNROLLED
-  for (int column = 0; column < span; column++) {
-    if (!is_input(column, span, tile_reach(kernel, width), skip_left, skip_right)) continue;
-    const vec value = vec_load(cell);
-    cell += step;
-    UNROLLED
-    for (int i = 0; i < width; i++) {
-      const int tap = column - i * stride;
-      if (tap >= 0 && tap < kernel) sums[i] = vec_madd(value, taps[tap], sums[i]);
-    }
-  }
+typedef struct {
+  const lw_tile *tile;
+  size_t input, output; /* offsets within a row */
+  int32_t tiles, skip_left, skip_right;
+} cut;
+
+/* The widest tile that fits, except that 14 outputs become 7 + 7 rather than 8 + 4 + 2. */
+static const lw_tile *widest_tile(const lw_tile *tile, int32_t outputs) {
+  while (tile->width > outputs) tile++;
+  const bool has_twin = tile->width > 2 && tile[1].width == tile->width - 1;
+  if (!has_twin || outputs % tile->width == 0) return tile;
+  return lw_divide_up(outputs, tile->width) * tile[1].width <= outputs ? tile + 1 : tile;
 }
 
-INLINE bool convolve_run(int kernel, int stride, int width, const lw_block *block,
-                         const lw_run *run) {
+/* Cuts the next run from a row, starting at output `first`. */
+static cut cut_run(const lw_block *block, lw_tile_set set, int32_t first) {
   const lw_axis *x = &block->axis[LW_X];
-  const size_t pixel = block->input_step[LW_X], output_pixel = block->output_step[LW_X];
-  const size_t row_step = block->input_step[LW_Y] * (size_t)block->axis[LW_Y].dilation;
-  const size_t neighbour = pixel * (size_t)(kernel == ANY ? x->stride : stride);
-  const size_t row_weights = (size_t)(kernel == ANY ? x->kernel : kernel) * LANES;
-  const size_t vector_weights = LANES + (size_t)block->axis[LW_Y].kernel * row_weights;
-  const size_t first_weight = LANES + (size_t)run->rows.begin * row_weights;
-  const size_t end_weight = LANES + (size_t)run->rows.end * row_weights;
-  const size_t last = (size_t)block->channels - LANES;
-  const int32_t skip_left = run->skip_left, skip_right = run->skip_right;
-  const float *input = run->input;
-  float *output = run->output;
+  const lw_range within_reach =
+      lw_inside(set.reach - x->pad, x->stride, x->out, x->in + 2 * set.reach - lw_span(x, 1) + 1);
+  const int32_t outputs = lw_holds(within_reach, first) ? within_reach.end - first : 1;
+  const lw_tile *tile = widest_tile(set.tiles, outputs);
+  const lw_range taps = lw_taps(x, first);
+  const int32_t cell = lw_length(taps) > 0 ? lw_cell(x, first, taps.begin) : 0;
 
-  for (int32_t tiles = run->tiles; tiles > 0; tiles--) {
-    const float *bias = block->weights;
-    for (size_t channel = 0; channel <= last; channel = next_vector(channel, last)) {
-      vec sums[WIDEST_TILE];
-      UNROLLED
-      for (int i = 0; i < width; i++) sums[i] = vec_load(bias);
-
-      const float *row = input + channel;
-      for (const float *weights = bias + first_weight; weights != bias + end_weight;
-           weights += row_weights, row += row_step) {
-        if (kernel != ANY) {
-          add_row(kernel, stride, width, sums, row, pixel, weights, skip_left, skip_right);
-          continue;
-        }
-        const float *cell = row;
-        for (int32_t tap = skip_left; tap < x->kernel - skip_right; tap++) {
-          add_row(1, 1, width, sums, cell, neighbour, weights + (size_t)tap * LANES, 0, 0);
-          cell += pixel * (size_t)x->dilation;
-        }
-      }
-
-      const vec min = vec_splat(block->clamp.min), max = vec_splat(block->clamp.max);
-      float *result = output + channel;
-      UNROLLED
-      for (int i = 0; i < width; i++, result += output_pixel) {
-        vec_store(result, vec_clamp(sums[i], min, max));
-      }
-      bias += vector_weights;
+  cut run = {.tile = tile,
+             .input = (size_t)cell * block->input_step[LW_X],
+             .output = (size_t)first * block->output_step[LW_X],
+             .tiles = 1,
+             .skip_left = taps.begin,
+             .skip_right = x->kernel - lw_taps(x, first + tile->width - 1).end};
+  if (run.skip_left == 0 && run.skip_right == 0) {
+    const int32_t unpadded = lw_interior(x).end - first;
+    while ((run.tiles + 1) * tile->width <= unpadded &&
+           widest_tile(set.tiles, outputs - run.tiles * tile->width) == tile) {
+      run.tiles++;
     }
-    input += neighbour * (size_t)width;
-    output += output_pixel * (size_t)width;
   }
-  return true;
+  return run;
 }
 
-#if REGISTERS >= 32
-#define EACH_WIDTH(DO, ...) DO(14, __VA_ARGS__) EACH_NARROW_WIDTH(DO, __VA_ARGS__)
-#else
-#define EACH_WIDTH EACH_NARROW_WIDTH
-#endif
-#define EACH_NARROW_WIDTH(DO, ...)                                                                 \
-  DO(8, __VA_ARGS__) DO(7, __VA_ARGS__) DO(4, __VA_ARGS__) DO(2, __VA_ARGS__) DO(1, __VA_ARGS__)
+static void sweep_rows(const lw_block *block, const cut *cuts, const cut *end) {
+  const lw_axis *y = &block->axis[LW_Y];
+  const size_t row_weights = (size_t)block->axis[LW_X].kernel * sizeof(vec);
+  lw_run run = {.vector_weights = sizeof(vec) + (size_t)y->kernel * row_weights,
+                .row_step = block->input_step[LW_Y] * (size_t)y->dilation,
+                .last_vector = (size_t)(block->channels - LANES) * sizeof(float)};
+  vec_store(run.min, vec_splat(block->clamp.min));
+  vec_store(run.max, vec_splat(block->clamp.max));
 
-#define DEFINE_TILE(width, kernel, stride)                                                         \
-  static bool tile_##kernel##_##stride##_##width(const lw_block *block, const lw_run *run) {       \
-    return convolve_run(kernel, stride, width, block, run);                                        \
+  for (int32_t row = 0; row < y->out; row++) {
+    const lw_range taps = lw_taps(y, row);
+    const int32_t cell = lw_length(taps) > 0 ? lw_cell(y, row, taps.begin) : 0;
+    const float *input = lw_from(block->input, (size_t)cell * block->input_step[LW_Y]);
+    float *output = lw_to(block->output, (size_t)row * block->output_step[LW_Y]);
+    run.first_weight = sizeof(vec) + (size_t)taps.begin * row_weights;
+    run.end_weight = sizeof(vec) + (size_t)taps.end * row_weights;
+    for (const cut *next = cuts; next < end; next++) {
+      run.input = lw_from(input, next->input);
+      run.output = lw_to(output, next->output);
+      run.tiles = next->tiles;
+      run.skip_left = next->skip_left;
+      run.skip_right = next->skip_right;
+      next->tile->convolve(block, &run);
+    }
   }
-#define LIST_TILE(width, kernel, stride) {width, tile_##kernel##_##stride##_##width},
-#define DEFINE_TILES(kernel, stride)                                                               \
-  EACH_WIDTH(DEFINE_TILE, kernel, stride)                                                          \
-  static const lw_tile tiles_##kernel##_##stride[] = {EACH_WIDTH(LIST_TILE, kernel, stride)}
+}
 
-DEFINE_TILES(3, 1);
-DEFINE_TILES(3, 2);
-DEFINE_TILES(5, 1);
-DEFINE_TILES(5, 2);
-DEFINE_TILES(7, 1);
-DEFINE_TILES(7, 2);
-DEFINE_TILES(ANY, ANY);
+static void sweep(const lw_block *block) {
+  const lw_axis *x = &block->axis[LW_X];
+  const lw_tile_set set = lw_depthwise_tiles(x->kernel, x->stride, x->dilation);
+  for (int32_t column = 0; column < x->out;) {
+    cut cuts[CUT_BATCH], *end = cuts;
+    for (; end < cuts + CUT_BATCH && column < x->out; end++) {
+      *end = cut_run(block, set, column);
+      column += end->tiles * end->tile->width;
+    }
+    sweep_rows(block, cuts, end);
+  }
+}
 
 /* Every d-th output of a dilated, unstrided row is an undilated row over every d-th input. */
 static lw_block dilation_phase(const lw_block *block, int32_t phase) {
@@ -110,27 +95,21 @@ static lw_block dilation_phase(const lw_block *block, int32_t phase) {
   part.axis[LW_X].out = lw_divide_up(x->out - phase, x->dilation);
   part.axis[LW_X].dilation = 1;
   part.axis[LW_X].pad = pad;
-  part.input += (size_t)lw_min(first_cell, x->in - 1) * block->input_step[LW_X];
-  part.output += (size_t)phase * block->output_step[LW_X];
+  part.input = lw_from(part.input, (size_t)lw_min(first_cell, x->in - 1) * block->input_step[LW_X]);
+  part.output = lw_to(part.output, (size_t)phase * block->output_step[LW_X]);
   part.input_step[LW_X] *= (size_t)x->dilation;
   part.output_step[LW_X] *= (size_t)x->dilation;
   return part;
 }
 
 void lw_depthwise(const lw_block *block) {
-  static const lw_tile *const tuned[WIDEST_KERNEL + 1][2] = {
-      [3] = {tiles_3_1, tiles_3_2}, [5] = {tiles_5_1, tiles_5_2}, [7] = {tiles_7_1, tiles_7_2}};
   const lw_axis *x = &block->axis[LW_X];
-  const bool is_listed = x->kernel <= WIDEST_KERNEL && x->stride <= 2;
-  const lw_tile *tiles = is_listed ? tuned[x->kernel][x->stride - 1] : NULL;
-  if (tiles && x->dilation == 1) {
-    lw_sweep_tiles(block, tiles, x->kernel);
-  } else if (tiles && x->stride == 1) {
-    for (int32_t phase = 0; phase < lw_min(x->dilation, x->out); phase++) {
-      const lw_block part = dilation_phase(block, phase);
-      lw_sweep_tiles(&part, tiles, x->kernel);
-    }
-  } else {
-    lw_sweep_tiles(block, tiles_ANY_ANY, ANY);
+  if (x->dilation == 1 || x->stride > 1 || lw_depthwise_tiles(x->kernel, 1, 1).reach == 0) {
+    sweep(block);
+    return;
+  }
+  for (int32_t phase = 0; phase < lw_min(x->dilation, x->out); phase++) {
+    const lw_block part = dilation_phase(block, phase);
+    sweep(&part);
   }
 }

@@ -1,5 +1,6 @@
 /* Operators whose every output channel reads one input channel. Their kernels know a single data
- * order (lw_block); this cuts any tensor into cache-sized blocks and brings each into that order. */
+ * order (lw_block); this cuts any tensor into cache-sized blocks and brings each into that order.
+ */
 #ifndef LW_CHANNELWISE_H
 #define LW_CHANNELWISE_H
 
@@ -8,6 +9,7 @@
 /* What the lanes of a vector hold. */
 typedef enum {
   LW_ROUTE_IN_PLACE, /* NHWC channels, where they lie */
+  LW_ROUTE_PLANAR,   /* NCHW columns, where they lie; each plane is an image of one channel */
   LW_ROUTE_REPEATED, /* NHWC channels, each copied `multiplier` times into scratch */
   LW_ROUTE_PLANES,   /* NCHW channels, interleaved in scratch */
   LW_ROUTE_BANDS,    /* too few channels for a vector: bands of the image, interleaved in scratch */
@@ -18,26 +20,48 @@ typedef struct {
   const lw_kernels *kernels;
   lw_block_kernel *kernel;
   lw_geometry geometry;
+  bool counts_padding;
   lw_route route;
   int32_t multiplier;
   int32_t vectors, groups; /* vectors of channels, and how many groups they are dealt into */
   int32_t extent[2];       /* outputs to a block */
-  int32_t blocks[2];
+  int32_t blocks[2], scratch_rows;
   int band_axis;
-  size_t staged_output, kernel_scratch; /* offsets in scratch; the staged input comes first */
+  size_t staged_output, kernel_scratch; /* byte offsets in scratch; the staged input comes first */
   size_t vector_weights;                /* floats of weights for each vector */
   float *weights;
 } lw_channelwise;
 
-/* Sets request->op, leaving room for `lane_weights` floats per lane, for the caller to fill.
- * A kernel that is `separable` gets lw_block's scratch. */
+/* Staged pixels of a multiple of this many bytes are spaced by one more cache line. Otherwise one
+ * vector of each would crowd into a few sets of the cache. */
+enum { LW_CROWDED_PIXEL = 256 };
+
+/* The outputs of one task along an axis. */
+static inline int32_t lw_task_extent(const lw_channelwise *op, int axis) {
+  const bool is_banded = op->route == LW_ROUTE_BANDS && axis == op->band_axis;
+  return op->extent[axis] * (is_banded ? op->kernels->lanes : 1);
+}
+
+/* What an operator asks for. */
+typedef struct {
+  lw_block_kernel *kernel;
+  lw_route route;
+  size_t lane_weights; /* floats to leave for each lane, which the operator then fills */
+  bool is_separable;   /* the kernel needs lw_block's scratch */
+  bool counts_padding;
+} lw_channelwise_needs;
+
+/* The route that fills every lane with channels or bands. */
+lw_route lw_vector_route(const lw_geometry *geometry, int32_t lanes);
+
+/* Sets request->op. */
 lw_status lw_make_channelwise(lw_op_request *request, const lw_geometry *geometry,
-                              lw_block_kernel *kernel, size_t lane_weights, bool separable);
+                              const lw_channelwise_needs *needs);
 
 /* The output channel that a lane computes. */
 int32_t lw_lane_channel(const lw_channelwise *op, int32_t vector, int32_t lane);
 
 /* Runs one block. */
-void lw_run_channelwise(const lw_op *base, const lw_buffers *buffers, int32_t task);
+void lw_run_channelwise(const lw_op *base, const lw_buffers *buffers, int32_t index);
 
 #endif

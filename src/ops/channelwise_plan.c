@@ -2,10 +2,19 @@
 #include "ops/channelwise.h"
 #include "ops/memory.h"
 
-int32_t lw_tune[8];
-#define TUNE(i, d) (lw_tune[i] ? lw_tune[i] : (d))
+/* Sizes in bytes, from measurement. Blocks are staged in the second-level cache. */
+enum {
+  STAGED_BLOCK = 128 << 10,
+  UNSTAGED_BLOCK = 512 << 10, /* only keeps calls short, so that engines can swap in better code */
+  SMALL_PLANES = 64 << 10,    /* how much of them goes into one block */
+  SHORTEST_ROW = 8 << 10,     /* shorter pieces read poorly from memory */
+  SEPARABLE_ROWS = 16 << 10,  /* between the two passes, in the first-level cache */
+};
 
-static lw_route choose_route(const lw_geometry *geometry, int32_t lanes) {
+/* Most channels in one block of NHWC. */
+enum { REPEATED_CHANNELS = 128, SEPARABLE_CHANNELS = 256, IN_PLACE_CHANNELS = 1024 };
+
+lw_route lw_vector_route(const lw_geometry *geometry, int32_t lanes) {
   if (geometry->output_channels < lanes) return LW_ROUTE_BANDS;
   if (geometry->layout == LW_LAYOUT_NCHW) return LW_ROUTE_PLANES;
   return geometry->output_channels > geometry->channels ? LW_ROUTE_REPEATED : LW_ROUTE_IN_PLACE;
@@ -22,90 +31,120 @@ static uint64_t block_pixels(const lw_axis axis[2], const int32_t extent[2]) {
          (uint64_t)extent[LW_Y] * (uint64_t)extent[LW_X];
 }
 
-/* Halves the block until it fits `pixels`. Rows go first, as long ones read best from memory, but
- * not so far that neighbouring blocks stage mostly the same cells. */
-static void fit_extent(const lw_axis axis[2], uint64_t pixels, int32_t extent[2]) {
-  int32_t least[2];
+/* Halves the block until it fits `bytes`. Rows go first, but never so far that neighbouring blocks
+ * read mostly the same cells. */
+static void fit_extent(lw_channelwise *op, int32_t bytes, int32_t pixel_floats) {
+  const lw_axis *axis = op->geometry.axis;
+  const int32_t pixel = pixel_floats * (int32_t)sizeof(float);
+  for (int i = LW_Y; i <= LW_X; i++) op->extent[i] = axis[i].out;
   for (int i = LW_Y; i <= LW_X; i++) {
-    const int32_t shared = lw_span(&axis[i], 1) / axis[i].stride - 1;
-    least[i] = i == LW_Y ? lw_max(TUNE(0, 4) * lw_min(shared, 16), 1) : lw_max(4 * lw_min(shared, 16), TUNE(1, 64));
-    extent[i] = axis[i].out;
-  }
-  for (int i = LW_Y; i <= LW_X; i++) {
-    while (block_pixels(axis, extent) > pixels && extent[i] >= 2 * least[i]) {
-      extent[i] = (extent[i] + 1) / 2;
+    const int32_t shared = lw_min(lw_span(&axis[i], 1) / axis[i].stride - 1, 16);
+    const int32_t least = lw_max(3 * shared, i == LW_Y ? 1 : lw_max(SHORTEST_ROW / pixel, 32));
+    while (block_pixels(axis, op->extent) > (uint64_t)(bytes / pixel) &&
+           op->extent[i] >= 2 * least) {
+      op->extent[i] = (op->extent[i] + 1) / 2;
     }
   }
 }
 
-static void choose_blocks(lw_channelwise *op, bool separable) {
+/* How many sets of `planes` make a block. */
+static int32_t planes_per_block(const lw_channelwise *op, int32_t bytes, int32_t planes) {
+  const uint64_t each =
+      block_pixels(op->geometry.axis, op->extent) * (uint64_t)planes * sizeof(float);
+  return lw_max((int32_t)((uint64_t)bytes / each), 1);
+}
+
+/* Sets the extent, and returns the most vectors in a block. */
+static int32_t choose_block(lw_channelwise *op, bool is_separable) {
   const lw_axis *axis = op->geometry.axis;
   const int32_t lanes = op->kernels->lanes;
-  const uint64_t vector_bytes = (uint64_t)lanes * sizeof(float);
-  int32_t group = 1;
   if (op->route == LW_ROUTE_BANDS) {
-    if (op->geometry.layout == LW_LAYOUT_NHWC) group = op->vectors;
-    fit_extent(axis, TUNE(2, 65536) / (vector_bytes * (uint64_t)group), op->extent);
-    op->band_axis = lw_length(lw_interior(&axis[LW_Y])) < 2 * lanes &&
-                            axis[LW_X].out > axis[LW_Y].out ? LW_X : LW_Y;
-    const int along = op->band_axis;
+    const int32_t group = op->geometry.layout == LW_LAYOUT_NHWC ? op->vectors : 1;
+    fit_extent(op, STAGED_BLOCK, group * lanes);
+    const bool is_short = lw_length(lw_interior(&axis[LW_Y])) < 2 * lanes;
+    const int along = op->band_axis = is_short && axis[LW_X].out > axis[LW_Y].out ? LW_X : LW_Y;
     op->extent[along] = lw_min(op->extent[along], lw_divide_up(axis[along].out, lanes));
-  } else if (op->route == LW_ROUTE_PLANES) {
-    const uint64_t pixels = TUNE(3, 32768) / vector_bytes;
-    fit_extent(axis, pixels, op->extent);
-    group = lw_max((int32_t)(TUNE(4, 16384) / vector_bytes / block_pixels(axis, op->extent)), 1);
-  } else {
-    group = lw_min(op->vectors, TUNE(5, 1024) / lanes);
-    const bool is_staged = separable || op->route == LW_ROUTE_REPEATED;
-    fit_extent(axis, (is_staged ? TUNE(6, 131072) : TUNE(7, 1<<20)) / (vector_bytes * (uint64_t)group), op->extent);
+    return group;
   }
-  op->groups = lw_divide_up(op->vectors, group);
+  if (op->route == LW_ROUTE_PLANES) {
+    fit_extent(op, STAGED_BLOCK, lanes);
+    /* Near the edges, separable kernels have only the channels to fill registers with. */
+    return lw_max(planes_per_block(op, SMALL_PLANES, lanes), is_separable ? 4 : 1);
+  }
+  if (op->route == LW_ROUTE_PLANAR) {
+    fit_extent(op, UNSTAGED_BLOCK, 1);
+    if (!is_separable) op->extent[LW_X] = axis[LW_X].out;
+    return lanes * planes_per_block(op, UNSTAGED_BLOCK, lanes);
+  }
+  const bool is_staged = op->route == LW_ROUTE_REPEATED;
+  const int32_t channels = is_staged      ? REPEATED_CHANNELS
+                           : is_separable ? SEPARABLE_CHANNELS
+                                          : IN_PLACE_CHANNELS;
+  const int32_t group = lw_min(op->vectors, channels / lanes);
+  fit_extent(op, is_staged ? STAGED_BLOCK : UNSTAGED_BLOCK, group * lanes);
+  return group;
+}
+
+static void cut_into_tasks(lw_channelwise *op, bool is_separable) {
+  op->groups = lw_divide_up(op->vectors, choose_block(op, is_separable));
+  op->op.tasks = op->geometry.batch * op->groups;
   for (int i = LW_Y; i <= LW_X; i++) {
-    const int32_t bands = op->route == LW_ROUTE_BANDS && i == op->band_axis ? lanes : 1;
-    op->blocks[i] = lw_divide_up(lw_divide_up(axis[i].out, bands), op->extent[i]);
+    op->blocks[i] = lw_divide_up(op->geometry.axis[i].out, lw_task_extent(op, i));
+    op->op.tasks *= op->blocks[i];
   }
 }
 
-static void lay_out_scratch(lw_channelwise *op, bool separable) {
+static void lay_out_scratch(lw_channelwise *op, bool is_separable) {
   const lw_axis *axis = op->geometry.axis;
-  const uint64_t lanes = (uint64_t)op->kernels->lanes;
-  const uint64_t pixel = lanes * (uint64_t)lw_divide_up(op->vectors, op->groups);
-  const uint64_t rows = (uint64_t)op->extent[LW_Y], columns = cells(&axis[LW_X], op->extent[LW_X]);
-  const uint64_t input_pixels = cells(&axis[LW_Y], op->extent[LW_Y]) * columns;
-  uint64_t input = input_pixels * pixel, output = rows * (uint64_t)op->extent[LW_X] * pixel;
-  if (op->route == LW_ROUTE_IN_PLACE) input = output = 0;
-  if (op->route == LW_ROUTE_REPEATED) {
-    input += lanes;
-    output = 0;
+  const int32_t lanes = op->kernels->lanes;
+  const int32_t channels =
+      op->route == LW_ROUTE_PLANAR ? 1 : lanes * lw_divide_up(op->vectors, op->groups);
+  const uint64_t pixel = (uint64_t)channels * sizeof(float), padded_pixel = pixel + LW_CACHE_LINE;
+  const uint64_t columns = cells(&axis[LW_X], op->extent[LW_X]);
+  const bool stages_output = op->route == LW_ROUTE_PLANES || op->route == LW_ROUTE_BANDS;
+  const uint64_t staged_pixel = pixel < LW_CROWDED_PIXEL ? pixel : padded_pixel;
+
+  uint64_t bytes = 0;
+  if (stages_output || op->route == LW_ROUTE_REPEATED) {
+    /* The spare line takes what the repeat kernel writes past the end. */
+    bytes = lw_whole_lines(cells(&axis[LW_Y], op->extent[LW_Y]) * columns * staged_pixel) +
+            LW_CACHE_LINE;
   }
-  const uint64_t kernel = separable ? rows * columns * pixel : 0;
-  op->staged_output = (size_t)input;
-  op->kernel_scratch = (size_t)(input + output);
-  op->op.scratch_bytes = (input + output + kernel) * sizeof(float);
+  op->staged_output = (size_t)bytes;
+  if (stages_output)
+    bytes += lw_whole_lines((uint64_t)op->extent[LW_Y] * (uint64_t)op->extent[LW_X] * staged_pixel);
+  op->kernel_scratch = (size_t)bytes;
+  if (is_separable) {
+    op->scratch_rows =
+        lw_min(lw_max((int32_t)(SEPARABLE_ROWS / (columns * pixel)), 1), op->extent[LW_Y]);
+  }
+  op->op.scratch_bytes = bytes + (uint64_t)op->scratch_rows * columns * pixel;
 }
 
 lw_status lw_make_channelwise(lw_op_request *request, const lw_geometry *geometry,
-                              lw_block_kernel *kernel, size_t lane_weights, bool separable) {
+                              const lw_channelwise_needs *needs) {
   const int32_t lanes = request->kernels->lanes, channels = geometry->output_channels;
-  const lw_route route = choose_route(geometry, lanes);
-  const int32_t vectors = route == LW_ROUTE_BANDS ? channels : lw_divide_up(channels, lanes);
+  const lw_route route = needs->route;
+  const int32_t vectors = route == LW_ROUTE_BANDS || route == LW_ROUTE_PLANAR
+                              ? channels
+                              : lw_divide_up(channels, lanes);
   const uint64_t head = lw_whole_lines(sizeof(lw_channelwise));
-  const uint64_t vector_weights = (uint64_t)lane_weights * (uint64_t)lanes;
+  const uint64_t vector_weights = (uint64_t)needs->lane_weights * (uint64_t)lanes;
   lw_channelwise *op = lw_allocate(head + (uint64_t)vectors * vector_weights * sizeof(float));
   if (!op) return lw_fail_to_allocate(request->report);
 
   *op = (lw_channelwise){.op.run = lw_run_channelwise,
                          .kernels = request->kernels,
-                         .kernel = kernel,
+                         .kernel = needs->kernel,
+                         .counts_padding = needs->counts_padding,
                          .geometry = *geometry,
                          .route = route,
                          .multiplier = channels / geometry->channels,
                          .vectors = vectors,
                          .vector_weights = (size_t)vector_weights,
                          .weights = (float *)op + head / sizeof(float)};
-  choose_blocks(op, separable);
-  lay_out_scratch(op, separable);
-  op->op.tasks = geometry->batch * op->groups * op->blocks[LW_Y] * op->blocks[LW_X];
+  cut_into_tasks(op, needs->is_separable);
+  lay_out_scratch(op, needs->is_separable);
   request->op = &op->op;
   return LW_OK;
 }

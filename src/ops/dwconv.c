@@ -13,7 +13,7 @@ static void pack_weights(const lw_channelwise *op, const lw_filter *filter, size
       from[lane] = filter->data + channel * filter->output_step;
     }
     if (filter->output_step == 1 && from[lanes - 1] == from[0] + (lanes - 1)) {
-      op->kernels->pack_vectors(from[0], filter->tap_step, taps, to + lanes);
+      op->kernels->pack_vectors(from[0], filter->tap_step * sizeof(float), taps, to + lanes);
       continue;
     }
     for (size_t tap = 0; tap < taps; tap++) {
@@ -21,8 +21,16 @@ static void pack_weights(const lw_channelwise *op, const lw_filter *filter, size
         to[(1 + tap) * lanes + lane] = from[lane][tap * filter->tap_step];
       }
     }
-    op->kernels->pack_vectors(to + lanes, lanes, taps, to + lanes);
+    op->kernels->pack_vectors(to + lanes, lanes * sizeof(float), taps, to + lanes);
   }
+}
+
+/* A tile reads one cache line from each of its pixels. Pixels 2 KiB apart share two sets of a
+ * first-level cache and push each other out, so those are first copied closer together. */
+static lw_route choose_route(const lw_geometry *geometry, int32_t lanes) {
+  const lw_route route = lw_vector_route(geometry, lanes);
+  const bool is_crowded = geometry->channels % 512 == 0;
+  return route == LW_ROUTE_IN_PLACE && is_crowded ? LW_ROUTE_REPEATED : route;
 }
 
 lw_status lw_make_dwconv(lw_op_request *request, const lw_weights *weights,
@@ -31,7 +39,10 @@ lw_status lw_make_dwconv(lw_op_request *request, const lw_weights *weights,
   lw_geometry geometry;
   LW_TRY(lw_check_convolution(request, weights, options, &filter, &geometry));
   const size_t taps = (size_t)filter.size[LW_Y] * (size_t)filter.size[LW_X];
-  LW_TRY(lw_make_channelwise(request, &geometry, request->kernels->depthwise, 1 + taps, false));
+  const lw_channelwise_needs needs = {.kernel = request->kernels->depthwise,
+                                      .route = choose_route(&geometry, request->kernels->lanes),
+                                      .lane_weights = 1 + taps};
+  LW_TRY(lw_make_channelwise(request, &geometry, &needs));
   pack_weights((const lw_channelwise *)request->op, &filter, taps);
   return LW_OK;
 }

@@ -16,7 +16,8 @@ static bool read_filter(const lw_weights *weights, lw_filter_layout order, int32
                         lw_filter *filter) {
   const int32_t *shape = weights->shape;
   const int height = order == LW_FILTER_HWIO ? 0 : order == LW_FILTER_OHWI ? 1 : 2;
-  *filter = (lw_filter){weights->filter, weights->bias, {shape[height], shape[height + 1]}, 0, 1, 1};
+  *filter =
+      (lw_filter){weights->filter, weights->bias, {shape[height], shape[height + 1]}, 0, 1, 1};
   if (order == LW_FILTER_OIHW) {
     filter->outputs = shape[0];
     filter->output_step = (size_t)shape[2] * (size_t)shape[3];
@@ -29,7 +30,8 @@ static bool read_filter(const lw_weights *weights, lw_filter_layout order, int32
 
 static bool is_square(const lw_filter *filter) { return filter->size[0] == filter->size[1]; }
 
-/* Another order in which the weights fit, as a square above 1x1 if `as_square`; else the default. */
+/* Another order in which the weights fit, as a square above 1x1 if `as_square`; else the default.
+ */
 static lw_filter_layout other_order(const lw_weights *weights, lw_filter_layout tried,
                                     int32_t channels, bool as_square) {
   for (lw_filter_layout order = LW_FILTER_HWIO; order <= LW_FILTER_OHWI; order++) {
@@ -58,11 +60,12 @@ static lw_status refuse_misfit(const lw_op_request *request, const lw_weights *w
 
   lw_report order_hint = {""}, layout_hint = {""};
   if (better) LW_REFUSE(&order_hint, "; it would fit with filterLayout: '%s'", order_names[better]);
-  if (fits_flipped) LW_REFUSE(&layout_hint, "; it would fit with layout: '%s'", lw_layout_name(flipped));
-  return LW_REFUSE(request->report, "filter shape %S is not %s ('%s') for the %s input %S with C = %d%s%s",
-                   weights->shape, depthwise_shapes[order], order_names[order],
-                   lw_layout_name(input->layout), input->shape, channels, order_hint.text,
-                   layout_hint.text);
+  if (fits_flipped)
+    LW_REFUSE(&layout_hint, "; it would fit with layout: '%s'", lw_layout_name(flipped));
+  return LW_REFUSE(
+      request->report, "filter shape %S is not %s ('%s') for the %s input %S with C = %d%s%s",
+      weights->shape, depthwise_shapes[order], order_names[order], lw_layout_name(input->layout),
+      input->shape, channels, order_hint.text, layout_hint.text);
 }
 
 static lw_status check_weights(const lw_op_request *request, const lw_weights *weights,
@@ -75,7 +78,8 @@ static lw_status check_weights(const lw_op_request *request, const lw_weights *w
   LW_TRY(lw_check_shape(report, "filter", weights->shape));
 
   const int32_t channels = lw_channels(request->input.shape, request->input.layout);
-  const lw_filter_layout order = weights->layout ? weights->layout : default_order(request->input.layout);
+  const lw_filter_layout order =
+      weights->layout ? weights->layout : default_order(request->input.layout);
   if (!read_filter(weights, order, channels, filter)) return refuse_misfit(request, weights, order);
   if (!weights->layout && !is_square(filter)) {
     const lw_filter_layout likelier = other_order(weights, order, channels, true);
@@ -99,6 +103,7 @@ lw_status lw_check_convolution(lw_op_request *request, const lw_weights *weights
                                lw_geometry *geometry) {
   LW_TRY(lw_settle_layout(request, options->layout));
   LW_TRY(check_weights(request, weights, filter));
-  const lw_window window = {"filter", {filter->size[0], filter->size[1]}, {1, 1}, filter->outputs, false};
+  const lw_window window = {
+      "filter", {filter->size[0], filter->size[1]}, {1, 1}, filter->outputs, false};
   return lw_slide_window(request, &window, options, geometry);
 }

@@ -6,14 +6,16 @@ static const char *const axis_names[] = {"height", "width"};
 
 lw_status lw_check_shape(lw_report *report, const char *name, const int32_t shape[4]) {
   for (int i = 0; i < 4; i++) {
-    if (shape[i] < 1) return LW_REFUSE(report, "%s shape %S must hold sizes of 1 or more", name, shape);
+    if (shape[i] < 1)
+      return LW_REFUSE(report, "%s shape %S must hold sizes of 1 or more", name, shape);
   }
   uint64_t bytes = sizeof(float);
   for (int i = 0; i < 4; i++) {
     bytes *= (uint64_t)shape[i];
     if (bytes >= LW_TENSOR_BYTE_LIMIT) {
       return lw_fail(report, LW_OUT_OF_MEMORY,
-                     "%s shape %S is past the memory limit: a tensor must be under 2 GiB", name, shape);
+                     "%s shape %S is past the memory limit: a tensor must be under 2 GiB", name,
+                     shape);
     }
   }
   return LW_OK;
@@ -48,7 +50,8 @@ lw_status lw_settle_layout(lw_op_request *request, lw_layout named) {
   return LW_OK;
 }
 
-static lw_status check_range(lw_report *report, const char *name, int index, int32_t value, int32_t least) {
+static lw_status check_range(lw_report *report, const char *name, int index, int32_t value,
+                             int32_t least) {
   if (value >= least && value < LW_EXTENT_LIMIT) return LW_OK;
   return LW_REFUSE(report, "%s along the %s must be from %d to %d, not %d", name, axis_names[index],
                    least, LW_EXTENT_LIMIT - 1, value);
@@ -76,19 +79,23 @@ static lw_status slide_axis(lw_report *report, const lw_window *window,
     before = (padded - axis->in + (options->padding == LW_PADDING_SAME_LOWER)) / 2;
   }
   if (padded >= LW_EXTENT_LIMIT || span >= LW_EXTENT_LIMIT) {
-    return lw_fail(report, LW_OUT_OF_MEMORY, "with its padding and dilations, the %s must stay under %d",
-                   axis_names[index], LW_EXTENT_LIMIT);
+    return lw_fail(report, LW_OUT_OF_MEMORY,
+                   "with its padding and dilations, the %s must stay under %d", axis_names[index],
+                   LW_EXTENT_LIMIT);
   }
 
   axis->pad = (int32_t)before;
+  axis->padded = (int32_t)padded;
   const int32_t room = (int32_t)(padded - span) + axis->stride;
   axis->out = lw_max(room, 0) / axis->stride;
   const bool is_inexact = room > 0 && room % axis->stride != 0;
   if (window->ceil && is_inexact && lw_cell(axis, axis->out, 0) < axis->in) axis->out++;
   if (axis->out > 0) return LW_OK;
-  return LW_REFUSE(report,
-                   "%s spans %d cells, more than the input's padded %s of %d; add padding, or check "
-                   "the layout", window->name, (int32_t)span, axis_names[index], (int32_t)padded);
+  return LW_REFUSE(
+      report,
+      "%s spans %d cells, more than the input's padded %s of %d; add padding, or check "
+      "the layout",
+      window->name, (int32_t)span, axis_names[index], (int32_t)padded);
 }
 
 lw_status lw_slide_window(lw_op_request *request, const lw_window *window,

@@ -1,9 +1,8 @@
-/* All memory comes from here, and goes back through free(). */
+/* All memory comes from here. Each platform supplies the two functions. */
 #ifndef LW_MEMORY_H
 #define LW_MEMORY_H
 
 #include <stdint.h>
-#include <stdlib.h>
 
 enum { LW_CACHE_LINE = 64 };
 
@@ -12,9 +11,9 @@ static inline uint64_t lw_whole_lines(uint64_t bytes) {
 }
 
 /* Starts on a cache line, so that whole vectors straddle none. NULL if it cannot be had. */
-static inline void *lw_allocate(uint64_t bytes) {
-  const uint64_t rounded = lw_whole_lines(bytes == 0 ? 1 : bytes);
-  return rounded == (size_t)rounded ? aligned_alloc(LW_CACHE_LINE, (size_t)rounded) : NULL;
-}
+void *lw_allocate(uint64_t bytes);
+
+/* Accepts NULL. */
+void lw_release(void *memory);
 
 #endif

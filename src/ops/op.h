@@ -11,7 +11,7 @@ typedef struct {
   void *scratch; /* scratch_bytes of the task's own */
 } lw_buffers;
 
-/* The head of one allocation, which free() releases. Tasks write disjoint parts of the output. */
+/* The head of one allocation, which lw_release frees. Tasks write disjoint parts of the output. */
 typedef struct lw_op lw_op;
 struct lw_op {
   void (*run)(const lw_op *op, const lw_buffers *buffers, int32_t task);
@@ -30,6 +30,8 @@ typedef struct {
 lw_status lw_make_dwconv(lw_op_request *request, const lw_weights *weights,
                          const lw_window_options *options);
 lw_status lw_make_maxpool(lw_op_request *request, const lw_pool_options *pool,
+                          const lw_window_options *options);
+lw_status lw_make_avgpool(lw_op_request *request, const lw_pool_options *pool,
                           const lw_window_options *options);
 
 #endif

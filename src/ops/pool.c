@@ -17,9 +17,79 @@ static lw_status check_pool(lw_op_request *request, const lw_pool_options *pool,
   return lw_slide_window(request, &window, options, geometry);
 }
 
+/* With no weights, every plane of an NCHW batch is just another channel. */
+static void merge_planes(lw_geometry *geometry) {
+  if (geometry->layout == LW_LAYOUT_NHWC && geometry->channels > 1) return;
+  geometry->layout = LW_LAYOUT_NCHW;
+  geometry->output_channels = geometry->channels *= geometry->batch;
+  geometry->batch = 1;
+}
+
+/* Separable kernels are vectorised in place, except along a strided row of few channels and at the
+ * ends of a row. Where those are much of the work, it pays to fill the lanes first. */
+static lw_route separable_route(const lw_geometry *geometry, int32_t lanes) {
+  const lw_axis *x = &geometry->axis[LW_X];
+  const lw_route in_place =
+      geometry->layout == LW_LAYOUT_NCHW ? LW_ROUTE_PLANAR : LW_ROUTE_IN_PLACE;
+  const int32_t interior = lw_length(lw_interior(x));
+  const bool is_mostly_interior = interior >= 4 * lanes && interior >= 16 * (x->out - interior);
+  const bool is_flat = x->stride == 1 ? is_mostly_interior : x->stride >= 4 * lanes;
+  const bool has_few_windows = x->out < 4 && x->in >= 16 * lanes;
+  return is_flat || has_few_windows ? in_place : lw_vector_route(geometry, lanes);
+}
+
+static bool always_holds_input(const lw_axis *axis) {
+  return axis->dilation == 1 && lw_length(lw_taps(axis, 0)) > 0 &&
+         lw_length(lw_taps(axis, axis->out - 1)) > 0;
+}
+
+static lw_channelwise_needs choose_maxpool(const lw_kernels *kernels, const lw_geometry *geometry) {
+  const lw_axis *y = &geometry->axis[LW_Y], *x = &geometry->axis[LW_X];
+  const bool is_small = (x->kernel == 2 || (x->kernel == 3 && x->stride <= 2)) &&
+                        y->kernel <= x->kernel && always_holds_input(y) && always_holds_input(x);
+  if (!is_small) {
+    return (lw_channelwise_needs){.kernel = kernels->maxpool,
+                                  .route = separable_route(geometry, kernels->lanes),
+                                  .is_separable = true};
+  }
+  const bool has_slight_padding =
+      x->pad <= x->kernel - 2 && lw_cell(x, x->out - 1, x->kernel - 1) <= x->in;
+  if (geometry->layout == LW_LAYOUT_NCHW && x->stride == 2 && x->out > kernels->lanes &&
+      has_slight_padding) {
+    return (lw_channelwise_needs){.kernel = kernels->maxpool_planes, .route = LW_ROUTE_PLANAR};
+  }
+  return (lw_channelwise_needs){.kernel = kernels->maxpool_channels,
+                                .route = lw_vector_route(geometry, kernels->lanes)};
+}
+
 lw_status lw_make_maxpool(lw_op_request *request, const lw_pool_options *pool,
                           const lw_window_options *options) {
   lw_geometry geometry;
   LW_TRY(check_pool(request, pool, options, &geometry));
-  return lw_make_channelwise(request, &geometry, request->kernels->maxpool, 0, true);
+  merge_planes(&geometry);
+  const lw_channelwise_needs needs = choose_maxpool(request->kernels, &geometry);
+  return lw_make_channelwise(request, &geometry, &needs);
+}
+
+static bool covers_input(const lw_axis *axis) {
+  return axis->kernel == axis->in && axis->padded == axis->in && axis->dilation == 1;
+}
+
+lw_status lw_make_avgpool(lw_op_request *request, const lw_pool_options *pool,
+                          const lw_window_options *options) {
+  lw_geometry geometry;
+  LW_TRY(check_pool(request, pool, options, &geometry));
+  merge_planes(&geometry);
+  const lw_kernels *kernels = request->kernels;
+  const lw_axis *y = &geometry.axis[LW_Y], *x = &geometry.axis[LW_X];
+  const int32_t cells = y->in * x->in;
+  lw_channelwise_needs needs = {.kernel = kernels->avgpool,
+                                .route = separable_route(&geometry, kernels->lanes),
+                                .is_separable = true,
+                                .counts_padding = pool->count_padding};
+  if (geometry.layout == LW_LAYOUT_NCHW && covers_input(y) && covers_input(x) &&
+      cells >= kernels->lanes && cells <= LW_LARGEST_MEAN_PLANE) {
+    needs = (lw_channelwise_needs){.kernel = kernels->mean_planes, .route = LW_ROUTE_PLANAR};
+  }
+  return lw_make_channelwise(request, &geometry, &needs);
 }

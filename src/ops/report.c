@@ -53,5 +53,6 @@ lw_status lw_fail(lw_report *report, lw_status status, const char *format, ...) 
 }
 
 lw_status lw_fail_to_allocate(lw_report *report) {
-  return lw_fail(report, LW_OUT_OF_MEMORY, "out of memory; dispose of unused plans or use smaller tensors");
+  return lw_fail(report, LW_OUT_OF_MEMORY,
+                 "out of memory; dispose of unused plans or use smaller tensors");
 }

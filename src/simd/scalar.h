@@ -15,4 +15,9 @@ INLINE vec vec_flush(vec a) { return __builtin_fabsf(a) < FLT_MIN ? 0 : a; }
 INLINE vec vec_max_quick(vec a, vec b) { return a < b ? b : a; }
 INLINE vec vec_min_quick(vec a, vec b) { return b < a ? b : a; }
 INLINE vec vec_max(vec a, vec b) { return vec_any_nan(b) ? b : vec_max_quick(a, b); }
+INLINE float vec_first(vec a) { return a; }
+INLINE vec vec_evens(vec a, vec b) { return (void)b, a; }
+INLINE vec vec_odds(vec a, vec b) { return (void)a, b; }
+INLINE vec vec_shift_in(vec a, vec b) { return (void)b, a; }
+INLINE vec vec_shift_out(vec a, vec b) { return (void)a, b; }
 INLINE void vec_transpose(const vec rows[LANES]) { (void)rows; }

@@ -10,6 +10,10 @@
  *   vec_min_quick(a, b)         NaN if a is
  *   vec_any_nan(a)
  *   vec_flush(a)                zero where a is subnormal
+ *   vec_first(a)                lane 0
+ *   vec_evens, vec_odds(a, b)   those lanes of a followed by b
+ *   vec_shift_in(a, b)          the last lane of a, then b without its last
+ *   vec_shift_out(a, b)         a without its first lane, then the first of b
  *   vec_transpose(rows)         of LANES vectors, in place */
 #ifndef LW_SIMD_H
 #define LW_SIMD_H
@@ -28,6 +32,14 @@
 #endif
 
 #include LW_SIMD_HEADER
+
+/* Workarounds that only WebAssembly needs. */
+#ifndef LOADS_FIRST
+#define LOADS_FIRST 0
+#endif
+#ifndef KEEP_ORDER
+#define KEEP_ORDER(value) (void)0
+#endif
 
 INLINE vec vec_clamp(vec value, vec min, vec max) {
   return vec_min_quick(vec_max_quick(value, min), max);

@@ -4,6 +4,10 @@
 typedef v128_t vec;
 #define LANES 4
 
+/* Engines allocate registers in the order that they are given, and LLVM, which sees no limit on
+ * locals, would put off each operation until its result is used. */
+#define KEEP_ORDER(value) __asm__ volatile("" : "+r"(value))
+
 INLINE vec vec_load(const float *from) { return wasm_v128_load(from); }
 INLINE void vec_store(float *to, vec value) { wasm_v128_store(to, value); }
 INLINE vec vec_splat(float value) { return wasm_f32x4_splat(value); }
@@ -30,11 +34,21 @@ INLINE vec vec_min_quick(vec a, vec b) { return wasm_f32x4_min(a, b); }
 INLINE vec vec_max(vec a, vec b) { return wasm_f32x4_max(a, b); }
 #else
 #define REGISTERS 16
+/* Engines too old for relaxed SIMD put all of a loop's loads first, and run out of registers. */
+#ifndef __wasm_relaxed_simd__
+#define LOADS_FIRST 1
+#endif
 #define QUICK_MAX_KEEPS_NAN 0
 INLINE vec vec_max_quick(vec a, vec b) { return wasm_f32x4_pmax(a, b); }
 INLINE vec vec_min_quick(vec a, vec b) { return wasm_f32x4_pmin(a, b); }
 INLINE vec vec_max(vec a, vec b) { return wasm_v128_or(vec_max_quick(a, b), wasm_f32x4_ne(b, b)); }
 #endif
+
+INLINE float vec_first(vec a) { return wasm_f32x4_extract_lane(a, 0); }
+INLINE vec vec_evens(vec a, vec b) { return wasm_i32x4_shuffle(a, b, 0, 2, 4, 6); }
+INLINE vec vec_odds(vec a, vec b) { return wasm_i32x4_shuffle(a, b, 1, 3, 5, 7); }
+INLINE vec vec_shift_in(vec a, vec b) { return wasm_i32x4_shuffle(a, b, 3, 4, 5, 6); }
+INLINE vec vec_shift_out(vec a, vec b) { return wasm_i32x4_shuffle(a, b, 1, 2, 3, 4); }
 
 INLINE void vec_transpose(vec rows[LANES]) {
   const vec low01 = wasm_i32x4_shuffle(rows[0], rows[1], 0, 4, 1, 5);

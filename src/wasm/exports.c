@@ -1,29 +1,15 @@
-/* What JavaScript calls; js/lib/exports.ts declares the same functions. Calls that make a value
+/* Plans as JavaScript sees them. Calls that make a value
  * return it, or minus the status if they fail. */
 #include "graph/plan.h"
 #include "ops/geometry.h"
 #include "ops/memory.h"
+#include "wasm/export.h"
 
-#include <emscripten/emmalloc.h>
-#include <emscripten/heap.h>
 #include <string.h>
-
-#define EXPORT(name) __attribute__((export_name(#name))) name
 
 /* Options arrive in calls of their own just before their operator, to keep argument lists short. */
 static lw_window_options window_options;
 static lw_weights weights;
-
-/* Standalone modules would import this; JavaScript notices growth by itself. */
-void emscripten_notify_memory_growth(size_t memory_index) { (void)memory_index; }
-
-void *EXPORT(allocate)(size_t bytes) { return lw_allocate(bytes); }
-
-void EXPORT(release)(void *memory) { free(memory); }
-
-size_t EXPORT(bytesInUse)(void) {
-  return emmalloc_dynamic_heap_size() - emmalloc_free_dynamic_memory();
-}
 
 lw_plan *EXPORT(createPlan)(void) {
   lw_plan *plan;
@@ -41,8 +27,9 @@ const lw_tensor_type *EXPORT(typeOf)(const lw_plan *plan, lw_value value) {
 void EXPORT(setWindow)(lw_layout layout, int32_t stride_y, int32_t stride_x, int32_t dilation_y,
                        int32_t dilation_x, lw_padding padding, int32_t top, int32_t left,
                        int32_t bottom, int32_t right, bool clamps, float min, float max) {
-  window_options = (lw_window_options){layout,      {stride_y, stride_x}, {dilation_y, dilation_x}, padding,
-                                       {top, left}, {bottom, right},      {clamps, min, max}};
+  window_options =
+      (lw_window_options){layout,      {stride_y, stride_x}, {dilation_y, dilation_x}, padding,
+                          {top, left}, {bottom, right},      {clamps, min, max}};
 }
 
 void EXPORT(setWeights)(const float *filter, int32_t size0, int32_t size1, int32_t size2,
@@ -67,10 +54,13 @@ int32_t EXPORT(addDwconv)(lw_plan *plan, lw_value input) {
   return value_or_status(lw_plan_dwconv(plan, input, &weights, &window_options, &value), &value);
 }
 
-int32_t EXPORT(addMaxpool)(lw_plan *plan, lw_value input, int32_t height, int32_t width, bool ceil) {
-  const lw_pool_options pool = {{height, width}, ceil};
+int32_t EXPORT(addPool)(lw_plan *plan, lw_value input, bool averages, int32_t height, int32_t width,
+                        bool ceil, bool count_padding) {
+  const lw_pool_options pool = {{height, width}, ceil, count_padding};
   lw_value value;
-  return value_or_status(lw_plan_maxpool(plan, input, &pool, &window_options, &value), &value);
+  return value_or_status(
+      (averages ? lw_plan_avgpool : lw_plan_maxpool)(plan, input, &pool, &window_options, &value),
+      &value);
 }
 
 int32_t EXPORT(addOutput)(lw_plan *plan, lw_value value) {
@@ -84,7 +74,8 @@ static uint64_t port_bytes(const lw_plan *plan, lw_value value) {
 /* Finishes the plan and allocates its ports: a table of their addresses, inputs first, and then
  * their data. Returns NULL, with a message, if memory is short. */
 void **EXPORT(finish)(lw_plan *plan, bool clears) {
-  const size_t table = (size_t)lw_whole_lines((size_t)(plan->input_count + plan->output_count) * sizeof(void *));
+  const size_t table =
+      (size_t)lw_whole_lines((size_t)(plan->input_count + plan->output_count) * sizeof(void *));
   uint64_t bytes = table;
   for (lw_value value = 0; value < plan->node_count; value++) {
     if (!plan->nodes[value].op) bytes += port_bytes(plan, value);
@@ -96,7 +87,7 @@ void **EXPORT(finish)(lw_plan *plan, bool clears) {
     return NULL;
   }
   if (lw_plan_finish(plan) != LW_OK) return NULL;
-  void **ports = lw_allocate(bytes);
+  void **ports = (void **)lw_allocate(bytes);
   if (!ports) {
     lw_fail_to_allocate(&plan->report);
     return NULL;
@@ -122,5 +113,5 @@ void EXPORT(invoke)(lw_plan *plan, void **ports) {
   lw_plan_run(plan, (const void *const *)ports, ports + plan->input_count);
 }
 
-extern int32_t lw_tune[8];
+int32_t lw_tune[16];
 void EXPORT(tune)(int i, int32_t v) { lw_tune[i] = v; }

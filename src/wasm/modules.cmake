@@ -3,7 +3,7 @@
 # Linking above -O1 would run Emscripten's own wasm-opt; the build script runs a pinned one instead.
 set(CMAKE_C_FLAGS_RELEASE "-DNDEBUG")
 
-add_library(common OBJECT ${common_sources} src/wasm/exports.c)
+add_library(common OBJECT ${common_sources} src/wasm/exports.c src/wasm/memory.c)
 target_compile_options(common PRIVATE -Os)
 
 function(add_module name header)

@@ -1,0 +1,39 @@
+/* The mean of each of many small planes, a lane's worth of planes at a time. */
+#include "kernels/isa.h"
+
+void lw_mean_planes(const lw_block *block) {
+  const int32_t cells = block->axis[LW_Y].in * block->axis[LW_X].in, rest = cells % LANES;
+  for (int32_t first = 0; first < block->images; first += LANES) {
+    const float *planes[LANES];
+    vec sums[LANES], ends[LANES];
+    UNROLLED
+    for (int lane = 0; lane < LANES; lane++) {
+      planes[lane] = lw_from(block->input, (size_t)lw_min(first + lane, block->images - 1) *
+                                               block->input_step[LW_IMAGE]);
+      sums[lane] = vec_load(planes[lane]);
+    }
+    for (int32_t at = LANES; at < cells - rest; at += LANES) {
+      UNROLLED
+      for (int lane = 0; lane < LANES; lane++)
+        sums[lane] = vec_add(sums[lane], vec_load(planes[lane] + at));
+    }
+
+    /* Transposed, each lane belongs to one plane, and the cells left over are the last vectors. */
+    UNROLLED
+    for (int lane = 0; lane < LANES; lane++) ends[lane] = vec_load(planes[lane] + cells - LANES);
+    vec_transpose(sums);
+    vec_transpose(ends);
+    UNROLLED
+    for (int i = 1; i < LANES; i++) {
+      sums[0] = vec_add(sums[0], i < LANES - rest ? sums[i] : vec_add(sums[i], ends[i]));
+    }
+    const vec mean = vec_mul(sums[0], vec_splat(1.0F / (float)cells));
+    if (first + LANES <= block->images) {
+      vec_store(block->output + first, mean);
+    } else {
+      float means[LANES];
+      vec_store(means, mean);
+      for (int32_t i = first; i < block->images; i++) block->output[i] = means[i - first];
+    }
+  }
+}
