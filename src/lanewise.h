@@ -20,10 +20,12 @@ typedef enum {
   LW_OUT_OF_MEMORY, /* an allocation failed, or the job is past a limit below */
 } lw_status;
 
-/* A tensor is smaller than this, and so is a filter. */
-#define LW_TENSOR_BYTE_LIMIT (UINT64_C(1) << 31)
-/* A padded height or width, a stride and a dilated window are each smaller than this. */
-#define LW_EXTENT_LIMIT (INT32_C(1) << 29)
+/* The elements of a tensor or filter, a padded height or width, a stride and a dilated window are
+ * each fewer than this. */
+#define LW_SIZE_LIMIT (INT32_C(1) << 29)
+
+/* Halves are IEEE binary16. They are summed as floats and rounded once, to nearest even. */
+typedef enum { LW_FLOAT32, LW_FLOAT16 } lw_dtype;
 
 typedef enum {
   LW_LAYOUT_DEFAULT, /* on an input: left to its first operator; there: the input's, else NHWC */
@@ -31,10 +33,11 @@ typedef enum {
   LW_LAYOUT_NCHW,
 } lw_layout;
 
-/* A dense tensor of floats, its last dimension varying fastest. */
+/* A dense tensor, its last dimension varying fastest. */
 typedef struct {
   int32_t shape[4];
   lw_layout layout;
+  lw_dtype dtype; /* an operator's result has its input's */
 } lw_tensor_type;
 
 typedef enum {
@@ -59,22 +62,35 @@ typedef struct {
   lw_clamp clamp;
 } lw_window_options;
 
-/* With C input channels and multiplier M, a depthwise filter has the shape on the right. */
+/* A filter's shape, depthwise and dense: C inputs, multiplier M, O outputs and G groups. */
 typedef enum {
   LW_FILTER_DEFAULT, /* HWIO with NHWC, OIHW with NCHW; refused if another order is likelier */
-  LW_FILTER_HWIO,    /* [kh, kw, C, M] */
-  LW_FILTER_OIHW,    /* [C*M, 1, kh, kw] */
-  LW_FILTER_OHWI,    /* [1, kh, kw, C*M] */
+  LW_FILTER_HWIO,    /* [kh, kw, C, M]    [kh, kw, C/G, O] */
+  LW_FILTER_OIHW,    /* [C*M, 1, kh, kw]  [O, C/G, kh, kw] */
+  LW_FILTER_OHWI,    /* [1, kh, kw, C*M]  [O, kh, kw, C/G] */
 } lw_filter_layout;
 
 /* Read only during the call that is given them. Subnormal weights read as zero. */
 typedef struct {
-  const float *filter;
+  const void *filter;
   int32_t shape[4];
   lw_filter_layout layout;
-  const float *bias; /* NULL for none */
+  const void *bias; /* NULL for none */
   int32_t bias_count;
+  lw_dtype dtype, bias_dtype; /* whatever the input's is */
 } lw_weights;
+
+typedef enum {
+  LW_ALGORITHM_AUTO,
+  LW_ALGORITHM_DIRECT,
+  LW_ALGORITHM_WINOGRAD, /* only for 3x3 and 5x5 with strides and dilations of 1 */
+} lw_algorithm;
+
+typedef struct {
+  int32_t groups; /* 0 means 1 */
+  lw_algorithm algorithm;
+  bool runs_once; /* count the time to transform the filter when choosing the algorithm */
+} lw_conv_options;
 
 typedef struct {
   int32_t window[2];
@@ -99,6 +115,10 @@ lw_status lw_plan_input(lw_plan *plan, const lw_tensor_type *type, lw_value *val
 /* Depthwise cross-correlation over zero padding. Output channel c*M + m reads input channel c. */
 lw_status lw_plan_dwconv(lw_plan *plan, lw_value input, const lw_weights *weights,
                          const lw_window_options *options, lw_value *result);
+
+/* Dense or grouped cross-correlation over zero padding. */
+lw_status lw_plan_conv(lw_plan *plan, lw_value input, const lw_weights *weights, const lw_conv_options *conv,
+                       const lw_window_options *options, lw_value *result);
 
 /* The exact maximum, NaN if the window holds one, and -infinity if it holds only padding. */
 lw_status lw_plan_maxpool(lw_plan *plan, lw_value input, const lw_pool_options *pool,

@@ -1,11 +1,12 @@
 /** `compile`: hands a builder to the caller's function, and makes a plan of what that returns. */
+import { DATA_TYPES } from './arrays.ts';
 import { checkChoice, checkFields } from './checks.ts';
 import type { Engine } from './engine.ts';
 import { wrongType, wrongValue } from './errors.ts';
 import { Graph } from './graph.ts';
 import { eachOperator } from './operators.ts';
 import { makePlan, type NamedValue } from './plan.ts';
-import { checkShape, DATA_TYPES, LAYOUTS } from './tensors.ts';
+import { checkShape, LAYOUTS } from './tensors.ts';
 import type { Builder, Plan, Value } from './types.ts';
 
 export function compile(engine: Engine, build: unknown): Plan {
@@ -38,9 +39,9 @@ export function compile(engine: Engine, build: unknown): Plan {
     ]);
     const { name = `input${String(inputs.length)}` } = options;
     if (typeof name !== 'string') throw wrongType('name', name, 'a string');
-    checkChoice('dtype', options.dtype, DATA_TYPES);
+    const dtype = Math.max(checkChoice('dtype', options.dtype, DATA_TYPES) - 1, 0);
     const layout = checkChoice('layout', options.layout, LAYOUTS);
-    const value = graph.input(checkShape('shape', shape), layout);
+    const value = graph.input(checkShape('shape', shape), layout, dtype);
     inputs.push({ name, value });
     return value;
   }

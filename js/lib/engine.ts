@@ -1,3 +1,4 @@
+import { arrayClass, kindOf, type ArrayKind } from './arrays.ts';
 import { disposed, outOfMemory } from './errors.ts';
 import type { Exports } from './exports.ts';
 import type { TensorData } from './types.ts';
@@ -37,8 +38,8 @@ export class Engine {
     return this.#words;
   }
 
-  view(address: number, length: number): TensorData {
-    return new Float32Array(this.words.buffer, address, length);
+  view(kind: ArrayKind, address: number, length: number): TensorData {
+    return new (arrayClass(kind))(this.words.buffer, address, length);
   }
 
   text(address: number): string {
@@ -51,7 +52,7 @@ export class Engine {
     const address = data.byteLength < 2 ** 31 ? this.enter().allocate(data.byteLength) >>> 0 : 0;
     if (!address)
       throw outOfMemory(`out of memory for the ${String(data.length)} values of ${name}`);
-    if (data.length > 0) this.view(address, data.length).set(data);
+    if (data.length > 0) this.view(kindOf(data), address, data.length).set(data);
     return address;
   }
 

@@ -27,6 +27,7 @@ export interface Exports {
   allocate(bytes: number): number;
   release(address: number): void;
   bytesInUse(): number;
+  halfBits(value: number): number;
   createPlan(): number;
   destroyPlan(plan: number): void;
   message(plan: number): number;
@@ -34,10 +35,11 @@ export interface Exports {
   typeOf(plan: number, value: number): number;
   setWindow(...window: WindowArguments): void;
   setWeights(
-    ...weights: [filter: number, ...Shape, layout: number, bias: number, biasCount: number]
+    ...weights: [filter: number, dtype: number, ...Shape, layout: number, bias: number, biasDtype: number, biasCount: number]
   ): void;
-  addInput(...input: [plan: number, ...Shape, layout: number]): Outcome;
+  addInput(...input: [plan: number, ...Shape, layout: number, dtype: number]): Outcome;
   addDwconv(plan: number, input: number): Outcome;
+  addConv(plan: number, input: number, groups: number, algorithm: number, runsOnce: boolean): Outcome;
   addPool(
     plan: number,
     input: number,

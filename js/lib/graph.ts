@@ -1,3 +1,4 @@
+import { DATA_TYPES } from './arrays.ts';
 import type { Engine } from './engine.ts';
 import { disposed, outOfMemory } from './errors.ts';
 import { OUT_OF_MEMORY, type Exports, type Outcome } from './exports.ts';
@@ -15,7 +16,7 @@ export class Graph {
   #plan: number;
   #ports = 0;
 
-  constructor(readonly engine: Engine) {
+  constructor(readonly engine: Engine, readonly runsOnce = false) {
     this.#plan = engine.enter().createPlan();
     if (!this.#plan) throw outOfMemory('out of memory for a plan');
   }
@@ -36,21 +37,21 @@ export class Graph {
     return outcome;
   }
 
-  input(shape: Shape, layout: number): number {
-    return this.add((exports, plan) => exports.addInput(plan, ...shape, layout));
+  input(shape: Shape, layout: number, dtype: number): number {
+    return this.add((exports, plan) => exports.addInput(plan, ...shape, layout, dtype));
   }
 
   typeOf(value: number): TensorType {
     const at = this.engine.exports.typeOf(this.#plan, value) >>> 2;
     const { words } = this.engine;
     const shape: Shape = [words[at], words[at + 1], words[at + 2], words[at + 3]];
-    return { shape, dtype: 'float32', layout: LAYOUTS[Math.max(words[at + 4] - 1, 0)] };
+    return { shape, dtype: DATA_TYPES[words[at + 5]], layout: LAYOUTS[Math.max(words[at + 4] - 1, 0)] };
   }
 
-  /** Allocates the ports, filled with zeros if `clears`. */
-  finish(outputs: readonly number[], clears: boolean): void {
+  /** Allocates the ports. */
+  finish(outputs: readonly number[]): void {
     for (const value of outputs) this.add((exports, plan) => exports.addOutput(plan, value));
-    this.#ports = this.engine.enter().finish(this.#plan, clears);
+    this.#ports = this.engine.enter().finish(this.#plan, !this.runsOnce);
     if (!this.#ports) throw this.#failure(OUT_OF_MEMORY);
   }
 

@@ -1,24 +1,25 @@
+import { copyOf, dataTypeCode, kindOf } from './arrays.ts';
 import { compile } from './builder.ts';
 import { DISPOSE } from './disposal.ts';
 import type { Engine } from './engine.ts';
 import { Graph } from './graph.ts';
 import { eachOperator, type Operator } from './operators.ts';
-import { checkTensor, copyOf, countOf } from './tensors.ts';
-import type { Build, Lanewise, Tensor } from './types.ts';
+import { checkTensor, countOf } from './tensors.ts';
+import type { Build, Lanewise, Tensor, TensorData, TensorLike } from './types.ts';
 
 /** One call is a plan of one operator, run once. */
 const oneCall =
   (engine: Engine, operator: Operator) =>
-  (input: unknown, first: unknown, second?: unknown): Tensor => {
+  <Data extends TensorData>(input: TensorLike<Data>, first: unknown, second?: unknown): Tensor<Data> => {
     const { data, shape, layout } = checkTensor('input', input);
-    const graph = new Graph(engine);
+    const graph = new Graph(engine, true);
     try {
-      const result = operator(graph, graph.input(shape, layout), first, second);
-      graph.finish([result], false);
-      engine.view(graph.portAddress(0), data.length).set(data);
+      const result = operator(graph, graph.input(shape, layout, dataTypeCode(data)), first, second);
+      graph.finish([result]);
+      engine.view(kindOf(data), graph.portAddress(0), data.length).set(data);
       graph.invoke();
       const type = graph.typeOf(result);
-      return { data: copyOf(engine.view(graph.portAddress(1), countOf(type.shape))), ...type };
+      return { data: copyOf(engine.view(kindOf(data), graph.portAddress(1), countOf(type.shape))) as Data, ...type };
     } finally {
       graph.dispose();
     }

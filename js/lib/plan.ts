@@ -1,6 +1,7 @@
+import { defaultKind } from './arrays.ts';
 import { DISPOSE } from './disposal.ts';
 import type { Graph } from './graph.ts';
-import { MemoryPort } from './port.ts';
+import { MemoryPort, type Handle } from './port.ts';
 import type { Plan, Tensor } from './types.ts';
 
 export interface NamedValue {
@@ -13,12 +14,9 @@ const abandoned = new FinalizationRegistry<Graph>((graph) => {
 });
 
 export function makePlan(graph: Graph, sources: NamedValue[], results: NamedValue[]): Plan {
-  graph.finish(
-    results.map(({ value }) => value),
-    true,
-  );
+  graph.finish(results.map(({ value }) => value));
   // The plan, its methods and its ports all hold the handle, so any one of them keeps it alive.
-  const handle = { graph };
+  const handle: Handle = { graph, halves: defaultKind('float16') };
   abandoned.register(handle, graph, handle);
   const ports = [...sources, ...results].map(
     ({ name, value }, index) => new MemoryPort(handle, index, name, graph.typeOf(value)),
@@ -39,7 +37,7 @@ export function makePlan(graph: Graph, sources: NamedValue[], results: NamedValu
     }
     // All are checked first, so that a refusal leaves every input as it was.
     const arrays = inputs.map((port, index) => port.checkSource(tensors[index]));
-    for (const [index, port] of inputs.entries()) port.view().set(arrays[index]);
+    for (const [index, port] of inputs.entries()) port.store(arrays[index]);
     invoke();
     return outputs.map((port) => port.toTensor());
   }

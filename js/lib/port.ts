@@ -1,16 +1,22 @@
+import { checkData, copyOf, kindOf, type ArrayKind } from './arrays.ts';
 import { isObject } from './checks.ts';
 import type { Graph, TensorType } from './graph.ts';
 import { writePixels } from './pixels.ts';
 import {
-  checkData,
   checkLength,
   checkTensor,
-  copyOf,
   countOf,
   formatShape,
   LAYOUTS,
 } from './tensors.ts';
 import type { DataType, Layout, Port, Tensor, TensorData } from './types.ts';
+
+/** What a plan's ports share. */
+export interface Handle {
+  readonly graph: Graph;
+  /** Halves are read as the kind of array that was last written. */
+  halves: ArrayKind;
+}
 
 type Borrower<Result> = (view: TensorData) => Result;
 
@@ -18,11 +24,11 @@ export class MemoryPort implements Port {
   readonly shape: readonly number[];
   readonly dtype: DataType;
   readonly layout: Layout;
-  readonly #handle: { graph: Graph };
+  readonly #handle: Handle;
   readonly #index: number;
 
   constructor(
-    handle: { graph: Graph },
+    handle: Handle,
     index: number,
     readonly name: string,
     type: TensorType,
@@ -36,13 +42,13 @@ export class MemoryPort implements Port {
   }
 
   /** Good until memory next grows. */
-  view(): TensorData {
+  view(kind = this.dtype === 'float16' ? this.#handle.halves : 'Float32Array'): TensorData {
     const { graph } = this.#handle;
-    return graph.engine.view(graph.portAddress(this.#index), countOf(this.shape));
+    return graph.engine.view(kind, graph.portAddress(this.#index), countOf(this.shape));
   }
 
   #checkArray(name: string, value: unknown): TensorData {
-    const data = checkData(name, value);
+    const data = checkData(name, value, this.dtype);
     checkLength(name, data.length, this.shape);
     return data;
   }
@@ -59,20 +65,25 @@ export class MemoryPort implements Port {
       const layouts = `'${this.layout}', not '${LAYOUTS[layout - 1]}'`;
       throw new RangeError(`${this.name} must have layout ${layouts}`);
     }
-    return data;
+    return this.#checkArray(`${this.name}.data`, data);
+  }
+
+  /** Takes data that checkSource gave. */
+  store(data: TensorData): void {
+    if (this.dtype === 'float16') this.#handle.halves = kindOf(data);
+    this.view().set(data);
   }
 
   write(source: unknown): void {
     if (typeof source === 'function') {
       this.read(source as Borrower<unknown>);
     } else {
-      const data = this.checkSource(source);
-      this.view().set(data);
+      this.store(this.checkSource(source));
     }
   }
 
   writePixels(image: unknown, options?: unknown): void {
-    writePixels(this, image, options);
+    writePixels(this.#handle.graph.engine, this, image, options);
   }
 
   read(into?: TensorData): TensorData;
@@ -83,8 +94,9 @@ export class MemoryPort implements Port {
     if (typeof target === 'function') {
       return this.#handle.graph.engine.lend(view, target as Borrower<unknown>);
     }
-    this.#checkArray(`the array to read ${this.name} into`, target).set(view);
-    return target;
+    const into = this.#checkArray(`the array to read ${this.name} into`, target);
+    into.set(this.view(kindOf(into)));
+    return into;
   }
 
   toTensor(): Tensor {

@@ -1,12 +1,12 @@
 /** Reads the tensors, shapes and typed arrays that callers pass. */
+import { checkData, DATA_TYPES, kindOf } from './arrays.ts';
 import { checkChoice, checkInteger, INT32_MAX, isObject, typedArrayKind } from './checks.ts';
 import { outOfMemory, wrongType, wrongValue } from './errors.ts';
-import type { Layout, TensorData } from './types.ts';
+import type { DataType, Layout, TensorData } from './types.ts';
 
 export type Shape = [number, number, number, number];
 
 export const LAYOUTS: readonly Layout[] = ['nhwc', 'nchw'];
-export const DATA_TYPES = ['float32'];
 
 export interface CheckedTensor {
   data: TensorData;
@@ -18,9 +18,6 @@ export interface CheckedTensor {
 export const formatShape = (shape: readonly number[]): string => `[${shape.join(', ')}]`;
 
 export const countOf = (shape: readonly number[]): number => shape.reduce((a, b) => a * b);
-
-/** Unlike slice, the constructor does not first fill the new array with zeros. */
-export const copyOf = (view: TensorData): TensorData => new Float32Array(view);
 
 export function checkShape(name: string, value: unknown): Shape {
   if (!Array.isArray(value) && !typedArrayKind(value)) {
@@ -37,11 +34,6 @@ export function checkShape(name: string, value: unknown): Shape {
   return shape;
 }
 
-export function checkData(name: string, value: unknown): TensorData {
-  if (typedArrayKind(value) !== 'Float32Array') throw wrongType(name, value, 'a Float32Array');
-  return value as TensorData;
-}
-
 export function checkLength(name: string, length: number, shape: readonly number[]): void {
   if (length === countOf(shape)) return;
   const needs = `shape ${formatShape(shape)} needs a length of ${String(countOf(shape))}`;
@@ -52,9 +44,12 @@ export function checkTensor(name: string, value: unknown): CheckedTensor {
   if (!isObject(value) || ArrayBuffer.isView(value) || Array.isArray(value)) {
     throw wrongType(name, value, 'a tensor: { data, shape }');
   }
-  const data = checkData(`${name}.data`, value.data);
+  const dtype = DATA_TYPES[checkChoice(`${name}.dtype`, value.dtype, DATA_TYPES) - 1] as DataType | undefined;
+  const data = checkData(`${name}.data`, value.data, dtype);
+  if (!dtype && kindOf(data) === 'Uint16Array') {
+    throw new TypeError(`${name}.data is a Uint16Array: give dtype: 'float16' if it holds the bits of half floats, or else a Float32Array`);
+  }
   const shape = checkShape(`${name}.shape`, value.shape ?? value.dims);
-  checkChoice(`${name}.dtype`, value.dtype, DATA_TYPES);
   checkLength(`${name}.data`, data.length, shape);
   return { data, shape, layout: checkChoice(`${name}.layout`, value.layout, LAYOUTS) };
 }

@@ -3,8 +3,11 @@
 export type Build = 'scalar' | 'simd-x86' | 'simd-arm' | 'relaxed-x86' | 'relaxed-arm';
 export type Layout = 'nhwc' | 'nchw';
 export type FilterLayout = 'hwio' | 'oihw' | 'ohwi';
-export type DataType = 'float32';
-export type TensorData = Float32Array;
+export type DataType = 'float32' | 'float16';
+/** Float16Array, where the program's TypeScript library declares it. */
+type HalfArray = typeof globalThis extends { Float16Array: { prototype: infer Halves } } ? Halves : never;
+/** A Uint16Array holds the bits of half floats. */
+export type TensorData = Float32Array | HalfArray | Uint16Array;
 export type ErrorCode = 'out-of-memory' | 'disposed';
 
 /** Any object with `data` and `shape`, or ONNX Runtime's `dims`. */
@@ -15,7 +18,7 @@ export type TensorLike<Data extends TensorData = TensorData> = {
 } & ({ readonly shape: ArrayLike<number> } | { readonly dims: ArrayLike<number> });
 
 /** A result. It owns its memory. */
-export interface Tensor<Data extends TensorData = Float32Array> {
+export interface Tensor<Data extends TensorData = TensorData> {
   data: Data;
   shape: number[];
   dtype: DataType;
@@ -51,6 +54,12 @@ export interface DwconvOptions extends WindowOptions {
   filterLayout?: FilterLayout;
 }
 
+export interface ConvOptions extends DwconvOptions {
+  groups?: number;
+  /** Default: `'auto'`. */
+  algorithm?: 'auto' | 'direct' | 'winograd';
+}
+
 export interface PoolOptions extends WindowOptions {
   window: Pair;
   /** Round the output size up. */
@@ -78,6 +87,7 @@ export interface InputOptions {
 export interface Builder {
   input(shape: ArrayLike<number>, options?: InputOptions): Value;
   dwconv(input: Value, filter: TensorLike, options?: DwconvOptions): Value;
+  conv(input: Value, filter: TensorLike, options?: ConvOptions): Value;
   maxpool(input: Value, options: PoolOptions): Value;
   avgpool(input: Value, options: AvgpoolOptions): Value;
 }
@@ -129,9 +139,10 @@ export interface Lanewise {
   readonly threads: number;
   /** All bytes allocated in WebAssembly memory. */
   readonly bytesInUse: number;
-  dwconv(input: TensorLike, filter: TensorLike, options?: DwconvOptions): Tensor;
-  maxpool(input: TensorLike, options: PoolOptions): Tensor;
-  avgpool(input: TensorLike, options: AvgpoolOptions): Tensor;
+  dwconv<Data extends TensorData>(input: TensorLike<Data>, filter: TensorLike, options?: DwconvOptions): Tensor<Data>;
+  conv<Data extends TensorData>(input: TensorLike<Data>, filter: TensorLike, options?: ConvOptions): Tensor<Data>;
+  maxpool<Data extends TensorData>(input: TensorLike<Data>, options: PoolOptions): Tensor<Data>;
+  avgpool<Data extends TensorData>(input: TensorLike<Data>, options: AvgpoolOptions): Tensor<Data>;
   /** Makes a plan whose outputs are the values that `build` returns. */
   compile(build: (builder: Builder) => Value | readonly Value[]): Plan;
   /** Frees everything, including this instance's plans. */

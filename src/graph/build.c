@@ -57,9 +57,8 @@ static lw_status reserve_node(lw_plan *plan) {
 
 lw_status lw_plan_input(lw_plan *plan, const lw_tensor_type *type, lw_value *value) {
   const lw_node node = {.type = *type, .port = plan->input_count};
-  if ((unsigned)type->layout > LW_LAYOUT_NCHW) {
-    return LW_REFUSE(&plan->report, "layout %d is not an lw_layout", type->layout);
-  }
+  LW_TRY(lw_check_choice(&plan->report, "layout", (int)type->layout, LW_LAYOUT_NCHW));
+  LW_TRY(lw_check_choice(&plan->report, "dtype", (int)type->dtype, LW_FLOAT16));
   LW_TRY(lw_check_shape(&plan->report, "input", type->shape));
   LW_TRY(reserve_node(plan));
   plan->input_count++;
@@ -90,6 +89,14 @@ lw_status lw_plan_dwconv(lw_plan *plan, lw_value input, const lw_weights *weight
   lw_op_request request;
   LW_TRY(begin_op(plan, input, &request));
   LW_TRY(lw_make_dwconv(&request, weights, options));
+  return end_op(plan, input, &request, result);
+}
+
+lw_status lw_plan_conv(lw_plan *plan, lw_value input, const lw_weights *weights, const lw_conv_options *conv,
+                       const lw_window_options *options, lw_value *result) {
+  lw_op_request request;
+  LW_TRY(begin_op(plan, input, &request));
+  LW_TRY(lw_make_conv(&request, weights, conv, options));
   return end_op(plan, input, &request, result);
 }
 

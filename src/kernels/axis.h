@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { LW_Y, LW_X, LW_IMAGE };
+enum { LW_Y, LW_X, LW_CHANNEL };
 
 typedef struct {
   int32_t in, out;
@@ -26,6 +26,11 @@ static inline bool lw_holds(lw_range range, int32_t index) {
   return index >= range.begin && index < range.end;
 }
 
+/* Part `index` of `total` things dealt into `parts` nearly equal runs. */
+static inline lw_range lw_share(int32_t total, int32_t index, int32_t parts) {
+  return (lw_range){(int32_t)((int64_t)total * index / parts), (int32_t)((int64_t)total * (index + 1) / parts)};
+}
+
 /* The cell that a tap reads. */
 static inline int32_t lw_cell(const lw_axis *axis, int32_t output, int32_t tap) {
   return output * axis->stride - axis->pad + tap * axis->dilation;
@@ -34,6 +39,11 @@ static inline int32_t lw_cell(const lw_axis *axis, int32_t output, int32_t tap) 
 /* How many cells lie between the first and last that `outputs` neighbours read, both included. */
 static inline int32_t lw_span(const lw_axis *axis, int32_t outputs) {
   return (outputs - 1) * axis->stride + (axis->kernel - 1) * axis->dilation + 1;
+}
+
+/* How many of those can be input. */
+static inline int32_t lw_cells(const lw_axis *axis, int32_t outputs) {
+  return lw_min(lw_span(axis, lw_min(outputs, axis->out)), axis->in);
 }
 
 /* The indices i below `count` with 0 <= first + i * step < size; {0, 0} if there are none. */

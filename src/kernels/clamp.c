@@ -15,9 +15,9 @@ void lw_clamp_block(const lw_block *block) {
     length *= runs;
     runs = 1;
   }
-  for (size_t image = 0; image < (size_t)block->images; image++) {
+  for (size_t plane = 0; plane < (size_t)block->planes; plane++) {
     for (size_t row = 0; row < (size_t)block->axis[LW_Y].out; row++) {
-      float *line = lw_to(block->output, image * step[LW_IMAGE] + row * step[LW_Y]);
+      float *line = lw_to(block->output, plane * step[LW_CHANNEL] + row * step[LW_Y]);
       for (size_t run = 0; run < runs; run++)
         clamp_run(lw_to(line, run * step[LW_X]), length, &block->clamp);
     }

@@ -7,7 +7,12 @@
 #include "kernels/axis.h"
 #include "lanewise.h"
 
-enum { LW_MAX_LANES = 4, LW_LARGEST_MEAN_PLANE = 4096 };
+enum {
+  LW_MAX_LANES = 4,
+  LW_LARGEST_MEAN_PLANE = 4096,
+  LW_WINOGRAD_TILES = 5,
+  LW_LARGEST_WINOGRAD_SIDE = 8,
+};
 
 static inline const float *lw_from(const void *base, size_t bytes) {
   return (const float *)((const char *)base + bytes);
@@ -18,11 +23,11 @@ static inline float *lw_to(void *base, size_t bytes) { return (float *)((char *)
 /* A part of a window operator, on pixels whose channels are adjacent. */
 typedef struct {
   lw_axis axis[2];
-  const float *input;
-  float *output;
-  size_t input_step[3], output_step[3]; /* between rows, pixels and images */
+  const void *input;
+  void *output;
+  size_t input_step[3], output_step[3]; /* between rows, pixels and planes */
   int32_t channels;
-  int32_t images; /* more than 1 only for pooling */
+  int32_t planes; /* pooling can take several planes of one channel each */
   lw_clamp clamp;
   const float *weights; /* depthwise: for each vector of channels, its bias and then its taps */
   float *scratch;       /* separable pooling: scratch_rows x input columns x channels */
@@ -41,27 +46,75 @@ typedef struct {
   size_t vector_step;
 } lw_lane_copy;
 
+/* Runs of adjacent elements to copy. */
+typedef struct {
+  const void *from;
+  void *to;
+  size_t length, runs, from_step, to_step;
+} lw_runs;
+
+/* c = clamp(a * b + bias), for some vectors of its columns. There is at least one vector of columns,
+ * and a ragged last one moves back to overlap the one before. b holds panels one after another:
+ * each is `depth` rows of lw_panel_width vectors. */
+typedef struct {
+  const float *a, *b;
+  const float *bias; /* NULL for none */
+  float *c;
+  size_t a_step, c_step, depth;
+  int32_t rows, columns;
+  lw_range vectors; /* starts where a panel does */
+  lw_clamp clamp;
+} lw_gemm;
+
+/* The vectors in the next panel, when `left` remain. */
+static inline int32_t lw_panel_width(int32_t widest, int32_t left) {
+  while (widest > left) widest /= 2;
+  return widest;
+}
+
+/* One square tile of pixels to another, for at least a vector of channels. */
+typedef struct {
+  const float *from;
+  float *to;
+  size_t from_step[2], to_step[2];
+  size_t channels;
+  const float *bias; /* these two are for outputs */
+  lw_clamp clamp;
+} lw_transform;
+
+/* F(outputs x outputs, kernel x kernel). Only `output` can return false: if a result is not finite. */
+typedef struct {
+  int32_t outputs, kernel;
+  bool (*input)(const lw_transform *), (*filter)(const lw_transform *), (*output)(const lw_transform *);
+} lw_winograd;
+
 typedef struct {
   int32_t lanes;
+  int32_t tile_rows, panel_vectors; /* of the matrix product's tile */
+  void (*multiply)(const lw_gemm *job);
+  const lw_winograd *winograd; /* LW_WINOGRAD_TILES of them */
   /* At least one vector of channels. A ragged last vector moves back to overlap the one before. */
   lw_block_kernel *depthwise;
   /* Any window and any channels. */
   lw_block_kernel *maxpool, *avgpool;
-  /* The mean of each image, of one channel and from one vector to LW_LARGEST_MEAN_PLANE cells. */
+  /* The mean of each plane, of one channel and from one vector to LW_LARGEST_MEAN_PLANE cells. */
   lw_block_kernel *mean_planes;
   /* These take an undilated window, 2 or 3 wide and no higher, that always holds some input.
    * The first needs a vector of channels and, if 3 wide, a horizontal stride of 1 or 2. The second
-   * needs one channel, a horizontal stride of 2, more outputs in a row than lanes, and at most one
+   * needs one channel, a horizontal stride of 2 (or 1 if 3 wide), more outputs in a row than lanes, and at most one
    * cell of padding at either end of a row (none at its start if 2 wide). */
   lw_block_kernel *maxpool_channels, *maxpool_planes;
   /* Clamps the block's output where it lies. Pooling kernels leave that to this. */
   lw_block_kernel *clamp;
-  /* From rows to vectors, and back. */
-  void (*interleave)(const lw_lane_copy *copy), (*deinterleave)(const lw_lane_copy *copy);
+  /* These are indexed by the lw_dtype of the side that need not be float. Where lanes share a row,
+   * deinterleave leaves the lowest lane's values there. */
+  void (*interleave[2])(const lw_lane_copy *copy), (*deinterleave[2])(const lw_lane_copy *copy);
+  void (*to_floats[2])(const lw_runs *job), (*from_floats[2])(const lw_runs *job);
   /* Writes each value `copies` times, and may write one vector of rubbish after the last. */
   void (*repeat)(const float *from, size_t count, size_t copies, float *to);
-  /* Copies `count` vectors, `step` apart, next to each other, and makes subnormals zero. */
-  void (*pack_vectors)(const float *from, size_t step, size_t count, float *to);
+  void (*zero)(float *to, size_t count);
+  /* Subnormal weights would slow every product that they enter on Intel processors. */
+  void (*flush_subnormals)(float *vectors, size_t count);
 } lw_kernels;
 
 /* The best kernels for this processor. */

@@ -3,13 +3,13 @@
 
 void lw_mean_planes(const lw_block *block) {
   const int32_t cells = block->axis[LW_Y].in * block->axis[LW_X].in, rest = cells % LANES;
-  for (int32_t first = 0; first < block->images; first += LANES) {
+  for (int32_t first = 0; first < block->planes; first += LANES) {
     const float *planes[LANES];
     vec sums[LANES], ends[LANES];
     UNROLLED
     for (int lane = 0; lane < LANES; lane++) {
-      planes[lane] = lw_from(block->input, (size_t)lw_min(first + lane, block->images - 1) *
-                                               block->input_step[LW_IMAGE]);
+      planes[lane] = lw_from(block->input, (size_t)lw_min(first + lane, block->planes - 1) *
+                                               block->input_step[LW_CHANNEL]);
       sums[lane] = vec_load(planes[lane]);
     }
     for (int32_t at = LANES; at < cells - rest; at += LANES) {
@@ -28,12 +28,12 @@ void lw_mean_planes(const lw_block *block) {
       sums[0] = vec_add(sums[0], i < LANES - rest ? sums[i] : vec_add(sums[i], ends[i]));
     }
     const vec mean = vec_mul(sums[0], vec_splat(1.0F / (float)cells));
-    if (first + LANES <= block->images) {
-      vec_store(block->output + first, mean);
+    if (first + LANES <= block->planes) {
+      vec_store(lw_to(block->output, 0) + first, mean);
     } else {
       float means[LANES];
       vec_store(means, mean);
-      for (int32_t i = first; i < block->images; i++) block->output[i] = means[i - first];
+      for (int32_t i = first; i < block->planes; i++) lw_to(block->output, 0)[i] = means[i - first];
     }
   }
 }

@@ -239,7 +239,7 @@ static bool may_hold_nan(const pass *job) {
   return vec_any_nan(vec_add(vec_add(sums[0], sums[1]), vec_add(sums[2], sums[3])));
 }
 
-static void pool_image(reduction how, const lw_block *block, const float *input, float *output) {
+static void pool_plane(reduction how, const lw_block *block, const float *input, float *output) {
   const lw_axis *y = &block->axis[LW_Y];
   int32_t unscanned = 0, last_nan_row = -1;
   for (int32_t row = 0; row < y->out; row += block->scratch_rows) {
@@ -258,9 +258,9 @@ static void pool_image(reduction how, const lw_block *block, const float *input,
 }
 
 static void pool(reduction how, const lw_block *block) {
-  for (size_t image = 0; image < (size_t)block->images; image++) {
-    pool_image(how, block, lw_from(block->input, image * block->input_step[LW_IMAGE]),
-               lw_to(block->output, image * block->output_step[LW_IMAGE]));
+  for (size_t plane = 0; plane < (size_t)block->planes; plane++) {
+    pool_plane(how, block, lw_from(block->input, plane * block->input_step[LW_CHANNEL]),
+               lw_to(block->output, plane * block->output_step[LW_CHANNEL]));
   }
 }
 

@@ -105,54 +105,89 @@ INLINE vec pool_channels(reduction how, int size, int stride, const lw_block *bl
   return vec_add(vec_add(witnesses[0], witnesses[1]), vec_add(witnesses[2], witnesses[3]));
 }
 
-/* Lanes hold neighbouring outputs of whole rows of planes, at stride 2. Two vectors of cells, split
- * into evens and odds, are two taps of each window; the third is one of those moved by a lane. */
-INLINE vec pool_planes(reduction how, int size, const lw_block *block, const patch *area) {
+/* One row of a plane, whose lanes hold neighbouring outputs. Its last vector ends with the row, and
+ * may overlap the one before. */
+typedef struct {
+  const float *input;
+  float *output, *last_output;
+  const float *last_cell; /* of the last window, or the one before if that is padding */
+  bool pads_left, pads_right;
+  size_t down[2];
+} plane_row;
+
+INLINE vec single_column(reduction how, bool is_padding, const float *cell, const plane_row *row, vec *witness) {
+  return is_padding ? vec_splat(-INFINITY) : column_max(how, 3, true, cell, 0, row->down, witness);
+}
+
+/* Two vectors of cells, split into evens and odds, are two taps of each window. The third is one of
+ * those moved by a lane. */
+INLINE void pool_strided_row(reduction how, int size, const plane_row *row, vec witnesses[2]) {
+  vec before = single_column(how, size == 2 || row->pads_left, row->input, row, &witnesses[0]);
+  const float *cells = row->input + (size == 3 && !row->pads_left);
+  for (float *to = row->output; to < row->last_output; to += LANES, cells += 2 * LANES) {
+    const vec low = column_max(how, size, false, cells, 0, row->down, &witnesses[0]);
+    const vec high = column_max(how, size, false, cells, LANES, row->down, &witnesses[1]);
+    const vec odds = vec_odds(low, high), pair = combine(how, vec_evens(low, high), odds);
+    vec_store(to, size == 3 ? combine(how, pair, vec_shift_in(before, odds)) : pair);
+    before = odds;
+  }
+
+  cells = row->last_cell - 2 * LANES + (size == 2 || row->pads_right);
+  const vec low = column_max(how, size, false, cells, 0, row->down, &witnesses[0]);
+  const vec high = column_max(how, size, false, cells, LANES, row->down, &witnesses[1]);
+  const vec evens = vec_evens(low, high);
+  vec result = vec_odds(low, high);
+  if (size == 3 || !row->pads_right) result = combine(how, result, evens);
+  if (size == 3 || row->pads_right) {
+    const vec after = single_column(how, size == 2 || row->pads_right, row->last_cell, row, &witnesses[0]);
+    result = combine(how, result, vec_shift_out(evens, after));
+  }
+  vec_store(row->last_output, result);
+}
+
+/* A vector of cells is one tap of each window, and the other two are it moved by a lane or two. */
+INLINE void pool_unstrided_row(reduction how, const plane_row *row, vec witnesses[2]) {
+  const float *cells = row->input + !row->pads_left;
+  vec middle = single_column(how, row->pads_left, row->input, row, &witnesses[0]);
+  vec right = single_column(how, false, cells++, row, &witnesses[1]);
+  for (float *to = row->output; to < row->last_output; to += LANES, cells += LANES) {
+    const vec next_right = column_max(how, 3, false, cells, 0, row->down, &witnesses[0]);
+    const vec next_middle = vec_shift_in(right, next_right);
+    vec_store(to, combine(how, combine(how, next_middle, next_right), vec_shift_in(middle, next_middle)));
+    middle = next_middle;
+    right = next_right;
+  }
+
+  cells = row->last_cell - LANES - !row->pads_right;
+  const vec left = column_max(how, 3, false, cells, 0, row->down, &witnesses[1]);
+  middle = vec_shift_out(left, single_column(how, false, cells + LANES, row, &witnesses[0]));
+  right = vec_shift_out(middle, single_column(how, row->pads_right, row->last_cell, row, &witnesses[1]));
+  vec_store(row->last_output, combine(how, combine(how, left, middle), right));
+}
+
+INLINE vec pool_planes(reduction how, int size, int stride, const lw_block *block, const patch *area) {
   const lw_axis *x = &block->axis[LW_X];
-  const size_t down[2] = {area->hops[LW_Y][0], area->hops[LW_Y][1]};
   const size_t input_row = block->input_step[LW_Y] * (size_t)block->axis[LW_Y].stride;
-  const int32_t last_cell = lw_cell(x, x->out - 1, size - 1);
-  const bool pads_left = x->pad > 0, pads_right = last_cell >= x->in;
-  const size_t head = (size_t)(size - 2 - x->pad) * sizeof(float);
-  const size_t tail = (size_t)(last_cell - 2 * LANES + (size == 2 && !pads_right)) * sizeof(float);
-  const size_t tail_output = (size_t)(x->out - LANES) * sizeof(float);
-  const vec nothing = vec_splat(-INFINITY);
-  vec witness = vec_splat(0), other_witness = witness;
-
-  for (size_t image = 0; image < (size_t)block->images; image++) {
-    const float *row = lw_from(area->input, image * block->input_step[LW_IMAGE]);
-    float *output = lw_to(area->output, image * block->output_step[LW_IMAGE]);
+  const int32_t last_tap = lw_cell(x, x->out - 1, size - 1);
+  const size_t last_cell = (size_t)lw_min(last_tap, x->in - 1), last_output = (size_t)(x->out - LANES);
+  plane_row row = {.pads_left = x->pad > 0, .pads_right = last_tap >= x->in, .down = {area->hops[LW_Y][0], area->hops[LW_Y][1]}};
+  vec witnesses[2] = {vec_splat(0), vec_splat(0)};
+  for (size_t plane = 0; plane < (size_t)block->planes; plane++) {
+    row.input = lw_from(area->input, plane * block->input_step[LW_CHANNEL]);
+    row.output = lw_to(area->output, plane * block->output_step[LW_CHANNEL]);
     for (int32_t rows = area->outputs[LW_Y]; rows > 0; rows--) {
-      vec before =
-          size == 2 || pads_left ? nothing : column_max(how, size, true, row, 0, down, &witness);
-      const float *cells = lw_from(row, head);
-      float *const end = lw_to(output, tail_output);
-      for (float *to = output; to < end; to += LANES, cells += 2 * LANES) {
-        const vec low = column_max(how, size, false, cells, 0, down, &witness);
-        const vec high = column_max(how, size, false, cells, LANES, down, &other_witness);
-        const vec odds = vec_odds(low, high), pair = combine(how, vec_evens(low, high), odds);
-        vec_store(to, size == 3 ? combine(how, pair, vec_shift_in(before, odds)) : pair);
-        before = odds;
+      row.last_cell = row.input + last_cell;
+      row.last_output = row.output + last_output;
+      if (stride == 2) {
+        pool_strided_row(how, size, &row, witnesses);
+      } else {
+        pool_unstrided_row(how, &row, witnesses);
       }
-
-      /* The last vector ends with the row, and may overlap the one before. */
-      cells = lw_from(row, tail);
-      const vec low = column_max(how, size, false, cells, 0, down, &witness);
-      const vec high = column_max(how, size, false, cells, LANES, down, &other_witness);
-      const vec evens = vec_evens(low, high);
-      vec result = vec_odds(low, high);
-      if (size == 3 || !pads_right) result = combine(how, result, evens);
-      if (size == 3 || pads_right) {
-        const vec after =
-            pads_right ? nothing : column_max(how, size, true, cells, 2 * LANES, down, &witness);
-        result = combine(how, result, vec_shift_out(evens, after));
-      }
-      vec_store(end, result);
-      row = lw_from(row, input_row);
-      output = lw_to(output, block->output_step[LW_Y]);
+      row.input = lw_from(row.input, input_row);
+      row.output = lw_to(row.output, block->output_step[LW_Y]);
     }
   }
-  return vec_add(witness, other_witness);
+  return vec_add(witnesses[0], witnesses[1]);
 }
 
 /* Returns true if a NaN may have been dropped. */
@@ -171,8 +206,9 @@ typedef bool patch_function(const lw_block *block, const patch *area);
 DEFINE_PATCH(channels_2, pool_channels, 2, 0);
 DEFINE_PATCH(channels_3_1, pool_channels, 3, 1);
 DEFINE_PATCH(channels_3_2, pool_channels, 3, 2);
-DEFINE_PATCH(planes_2, pool_planes, 2);
-DEFINE_PATCH(planes_3, pool_planes, 3);
+DEFINE_PATCH(planes_2, pool_planes, 2, 2);
+DEFINE_PATCH(planes_3_1, pool_planes, 3, 1);
+DEFINE_PATCH(planes_3_2, pool_planes, 3, 2);
 
 /* Narrows a patch to the outputs from `first` that share their taps along one axis. */
 static void cut_patch(const lw_block *block, int index, int32_t first, patch *area) {
@@ -212,7 +248,7 @@ void lw_maxpool_planes(const lw_block *block) {
   for (int32_t row = 0; row < block->axis[LW_Y].out;) {
     patch band = {.input = block->input, .output = block->output};
     cut_patch(block, LW_Y, row, &band);
-    pool_patch(block->axis[LW_X].kernel == 2 ? planes_2 : planes_3, block, &band);
+    pool_patch(block->axis[LW_X].kernel == 2 ? planes_2 : block->axis[LW_X].stride == 1 ? planes_3_1 : planes_3_2, block, &band);
     row += band.outputs[LW_Y];
   }
 }

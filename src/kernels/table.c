@@ -10,10 +10,17 @@ const lw_kernels *lw_best_kernels(void) {
       .maxpool_channels = lw_maxpool_channels,
       .maxpool_planes = lw_maxpool_planes,
       .clamp = lw_clamp_block,
-      .interleave = lw_interleave,
-      .deinterleave = lw_deinterleave,
-      .repeat = lw_repeat,
-      .pack_vectors = lw_pack_vectors,
+.tile_rows = GEMM_ROWS,
+.panel_vectors = GEMM_VECTORS,
+.multiply = lw_multiply,
+.winograd = lw_winograd_tiles,
+.interleave = {lw_interleave, lw_interleave_halves},
+.deinterleave = {lw_deinterleave, lw_deinterleave_halves},
+.to_floats = {lw_copy_runs, lw_widen_runs},
+.from_floats = {lw_copy_runs, lw_narrow_runs},
+.repeat = lw_repeat,
+.zero = lw_zero,
+.flush_subnormals = lw_flush_subnormals,
   };
   return &kernels;
 }

@@ -4,13 +4,13 @@
 #ifndef LW_CHANNELWISE_H
 #define LW_CHANNELWISE_H
 
-#include "ops/geometry.h"
+#include "ops/view.h"
 
 /* What the lanes of a vector hold. */
 typedef enum {
   LW_ROUTE_IN_PLACE, /* NHWC channels, where they lie */
-  LW_ROUTE_PLANAR,   /* NCHW columns, where they lie; each plane is an image of one channel */
-  LW_ROUTE_REPEATED, /* NHWC channels, each copied `multiplier` times into scratch */
+  LW_ROUTE_PLANAR,   /* NCHW columns, where they lie */
+  LW_ROUTE_COPIED, /* NHWC channels, as floats in scratch, each `multiplier` times */
   LW_ROUTE_PLANES,   /* NCHW channels, interleaved in scratch */
   LW_ROUTE_BANDS,    /* too few channels for a vector: bands of the image, interleaved in scratch */
 } lw_route;
@@ -25,7 +25,8 @@ typedef struct {
   int32_t multiplier;
   int32_t vectors, groups; /* vectors of channels, and how many groups they are dealt into */
   int32_t extent[2];       /* outputs to a block */
-  int32_t blocks[2], scratch_rows;
+  int32_t task_extent[2]; /* the same, for all lanes of a block of bands */
+  int32_t scratch_rows;
   int band_axis;
   size_t staged_output, kernel_scratch; /* byte offsets in scratch; the staged input comes first */
   size_t vector_weights;                /* floats of weights for each vector */
@@ -36,10 +37,8 @@ typedef struct {
  * vector of each would crowd into a few sets of the cache. */
 enum { LW_CROWDED_PIXEL = 256 };
 
-/* The outputs of one task along an axis. */
-static inline int32_t lw_task_extent(const lw_channelwise *op, int axis) {
-  const bool is_banded = op->route == LW_ROUTE_BANDS && axis == op->band_axis;
-  return op->extent[axis] * (is_banded ? op->kernels->lanes : 1);
+static inline bool lw_stages_output(const lw_channelwise *op) {
+  return op->route == LW_ROUTE_PLANES || op->route == LW_ROUTE_BANDS || op->geometry.dtype != LW_FLOAT32;
 }
 
 /* What an operator asks for. */

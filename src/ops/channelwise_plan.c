@@ -12,22 +12,18 @@ enum {
 };
 
 /* Most channels in one block of NHWC. */
-enum { REPEATED_CHANNELS = 128, SEPARABLE_CHANNELS = 256, IN_PLACE_CHANNELS = 1024 };
+enum { SEPARABLE_CHANNELS = 256, IN_PLACE_CHANNELS = 1024 };
 
 lw_route lw_vector_route(const lw_geometry *geometry, int32_t lanes) {
   if (geometry->output_channels < lanes) return LW_ROUTE_BANDS;
   if (geometry->layout == LW_LAYOUT_NCHW) return LW_ROUTE_PLANES;
-  return geometry->output_channels > geometry->channels ? LW_ROUTE_REPEATED : LW_ROUTE_IN_PLACE;
-}
-
-/* The input cells along one axis that a block of `outputs` reads. */
-static uint64_t cells(const lw_axis *axis, int32_t outputs) {
-  return (uint64_t)lw_min(lw_span(axis, outputs), axis->in);
+  const bool is_ready = geometry->output_channels == geometry->channels && geometry->dtype == LW_FLOAT32;
+  return is_ready ? LW_ROUTE_IN_PLACE : LW_ROUTE_COPIED;
 }
 
 /* Roughly the pixels that a block keeps in cache. */
 static uint64_t block_pixels(const lw_axis axis[2], const int32_t extent[2]) {
-  return cells(&axis[LW_Y], extent[LW_Y]) * cells(&axis[LW_X], extent[LW_X]) +
+  return (uint64_t)lw_cells(&axis[LW_Y], extent[LW_Y]) * (uint64_t)lw_cells(&axis[LW_X], extent[LW_X]) +
          (uint64_t)extent[LW_Y] * (uint64_t)extent[LW_X];
 }
 
@@ -76,22 +72,23 @@ static int32_t choose_block(lw_channelwise *op, bool is_separable) {
     if (!is_separable) op->extent[LW_X] = axis[LW_X].out;
     return lanes * planes_per_block(op, UNSTAGED_BLOCK, lanes);
   }
-  const bool is_staged = op->route == LW_ROUTE_REPEATED;
-  const int32_t channels = is_staged      ? REPEATED_CHANNELS
+  const bool is_staged = op->route == LW_ROUTE_COPIED;
+  const int32_t channels = is_staged      ? LW_MOST_REPEATED_CHANNELS
                            : is_separable ? SEPARABLE_CHANNELS
                                           : IN_PLACE_CHANNELS;
   const int32_t group = lw_min(op->vectors, channels / lanes);
   fit_extent(op, is_staged ? STAGED_BLOCK : UNSTAGED_BLOCK, group * lanes);
-  return group;
+  /* A window can be too large for any block. Then it is staged a few channels at a time. */
+  return is_staged ? lw_min(group, lw_max(planes_per_block(op, UNSTAGED_BLOCK, lanes), 4)) : group;
 }
 
 static void cut_into_tasks(lw_channelwise *op, bool is_separable) {
   op->groups = lw_divide_up(op->vectors, choose_block(op, is_separable));
-  op->op.tasks = op->geometry.batch * op->groups;
   for (int i = LW_Y; i <= LW_X; i++) {
-    op->blocks[i] = lw_divide_up(op->geometry.axis[i].out, lw_task_extent(op, i));
-    op->op.tasks *= op->blocks[i];
+    const bool is_banded = op->route == LW_ROUTE_BANDS && i == op->band_axis;
+    op->task_extent[i] = op->extent[i] * (is_banded ? op->kernels->lanes : 1);
   }
+  op->op.tasks = op->geometry.batch * op->groups * lw_count_blocks(op->geometry.axis, op->task_extent);
 }
 
 static void lay_out_scratch(lw_channelwise *op, bool is_separable) {
@@ -100,14 +97,14 @@ static void lay_out_scratch(lw_channelwise *op, bool is_separable) {
   const int32_t channels =
       op->route == LW_ROUTE_PLANAR ? 1 : lanes * lw_divide_up(op->vectors, op->groups);
   const uint64_t pixel = (uint64_t)channels * sizeof(float), padded_pixel = pixel + LW_CACHE_LINE;
-  const uint64_t columns = cells(&axis[LW_X], op->extent[LW_X]);
-  const bool stages_output = op->route == LW_ROUTE_PLANES || op->route == LW_ROUTE_BANDS;
+  const uint64_t columns = (uint64_t)lw_cells(&axis[LW_X], op->extent[LW_X]);
+  const bool stages_output = lw_stages_output(op);
   const uint64_t staged_pixel = pixel < LW_CROWDED_PIXEL ? pixel : padded_pixel;
 
   uint64_t bytes = 0;
-  if (stages_output || op->route == LW_ROUTE_REPEATED) {
+  if (stages_output || op->route == LW_ROUTE_COPIED) {
     /* The spare line takes what the repeat kernel writes past the end. */
-    bytes = lw_whole_lines(cells(&axis[LW_Y], op->extent[LW_Y]) * columns * staged_pixel) +
+    bytes = lw_whole_lines((uint64_t)lw_cells(&axis[LW_Y], op->extent[LW_Y]) * columns * staged_pixel) +
             LW_CACHE_LINE;
   }
   op->staged_output = (size_t)bytes;

@@ -9,23 +9,30 @@ lw_status lw_check_shape(lw_report *report, const char *name, const int32_t shap
     if (shape[i] < 1)
       return LW_REFUSE(report, "%s shape %S must hold sizes of 1 or more", name, shape);
   }
-  uint64_t bytes = sizeof(float);
+  int64_t count = 1;
   for (int i = 0; i < 4; i++) {
-    bytes *= (uint64_t)shape[i];
-    if (bytes >= LW_TENSOR_BYTE_LIMIT) {
+    count *= shape[i];
+    if (count >= LW_SIZE_LIMIT) {
       return lw_fail(report, LW_OUT_OF_MEMORY,
-                     "%s shape %S is past the memory limit: a tensor must be under 2 GiB", name,
+                     "%s shape %S is past the memory limit: a tensor must have under 2^29 values (2 GiB of floats)", name,
                      shape);
     }
   }
   return LW_OK;
 }
 
-size_t lw_tensor_bytes(const lw_tensor_type *type) {
-  size_t bytes = sizeof(float);
-  for (int i = 0; i < 4; i++) bytes *= (size_t)type->shape[i];
-  return bytes;
+lw_status lw_check_choice(lw_report *report, const char *name, int value, int last) {
+  if (value >= 0 && value <= last) return LW_OK;
+  return LW_REFUSE(report, "%s must be from 0 to %d, not %d", name, last, value);
 }
+
+size_t lw_count(const int32_t shape[4]) {
+  size_t count = 1;
+  for (int i = 0; i < 4; i++) count *= (size_t)shape[i];
+  return count;
+}
+
+size_t lw_tensor_bytes(const lw_tensor_type *type) { return lw_count(type->shape) * lw_element_bytes(type->dtype); }
 
 const char *lw_layout_name(lw_layout layout) { return layout == LW_LAYOUT_NCHW ? "nchw" : "nhwc"; }
 
@@ -38,9 +45,7 @@ int32_t lw_channels(const int32_t shape[4], lw_layout layout) {
 
 lw_status lw_settle_layout(lw_op_request *request, lw_layout named) {
   lw_layout *own = &request->input.layout;
-  if ((unsigned)named > LW_LAYOUT_NCHW) {
-    return LW_REFUSE(request->report, "layout %d is not an lw_layout", named);
-  }
+  LW_TRY(lw_check_choice(request->report, "layout", (int)named, LW_LAYOUT_NCHW));
   if (*own == LW_LAYOUT_DEFAULT) *own = named == LW_LAYOUT_DEFAULT ? LW_LAYOUT_NHWC : named;
   if (named != LW_LAYOUT_DEFAULT && named != *own) {
     return LW_REFUSE(request->report,
@@ -52,9 +57,9 @@ lw_status lw_settle_layout(lw_op_request *request, lw_layout named) {
 
 static lw_status check_range(lw_report *report, const char *name, int index, int32_t value,
                              int32_t least) {
-  if (value >= least && value < LW_EXTENT_LIMIT) return LW_OK;
+  if (value >= least && value < LW_SIZE_LIMIT) return LW_OK;
   return LW_REFUSE(report, "%s along the %s must be from %d to %d, not %d", name, axis_names[index],
-                   least, LW_EXTENT_LIMIT - 1, value);
+                   least, LW_SIZE_LIMIT - 1, value);
 }
 
 /* Fills in an axis whose `in` is set. */
@@ -78,10 +83,10 @@ static lw_status slide_axis(lw_report *report, const lw_window *window,
     if (needed > padded) padded = needed;
     before = (padded - axis->in + (options->padding == LW_PADDING_SAME_LOWER)) / 2;
   }
-  if (padded >= LW_EXTENT_LIMIT || span >= LW_EXTENT_LIMIT) {
+  if (padded >= LW_SIZE_LIMIT || span >= LW_SIZE_LIMIT) {
     return lw_fail(report, LW_OUT_OF_MEMORY,
                    "with its padding and dilations, the %s must stay under %d", axis_names[index],
-                   LW_EXTENT_LIMIT);
+                   LW_SIZE_LIMIT);
   }
 
   axis->pad = (int32_t)before;
@@ -103,16 +108,15 @@ lw_status lw_slide_window(lw_op_request *request, const lw_window *window,
   const lw_tensor_type *input = &request->input;
   const lw_clamp none = {false, -INFINITY, INFINITY};
   *geometry = (lw_geometry){.layout = input->layout,
-                            .batch = input->shape[0],
+                            .dtype = input->dtype,
+.batch = input->shape[0],
                             .channels = lw_channels(input->shape, input->layout),
                             .output_channels = window->output_channels,
                             .clamp = options->clamp.enabled ? options->clamp : none};
   if (!(geometry->clamp.min <= geometry->clamp.max)) {
     return LW_REFUSE(request->report, "activation min must be a number no larger than max");
   }
-  if ((unsigned)options->padding > LW_PADDING_SAME_LOWER) {
-    return LW_REFUSE(request->report, "padding %d is not an lw_padding", options->padding);
-  }
+  LW_TRY(lw_check_choice(request->report, "padding", (int)options->padding, LW_PADDING_SAME_LOWER));
 
   request->output = *input;
   request->output.shape[channel_dimension(input->layout)] = window->output_channels;

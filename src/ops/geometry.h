@@ -6,6 +6,7 @@
 
 typedef struct {
   lw_layout layout;
+  lw_dtype dtype;
   int32_t batch, channels, output_channels;
   lw_axis axis[2];
   lw_clamp clamp; /* its bounds are infinite when it is not enabled */
@@ -14,7 +15,13 @@ typedef struct {
 /* Checks that a shape is positive and under the size limit. `name` is what the message calls it. */
 lw_status lw_check_shape(lw_report *report, const char *name, const int32_t shape[4]);
 
-/* Of a tensor whose shape passed lw_check_shape. */
+/* Checks that a value is one of an enum that runs from 0 to `last`. */
+lw_status lw_check_choice(lw_report *report, const char *name, int value, int last);
+
+static inline size_t lw_element_bytes(lw_dtype dtype) { return dtype == LW_FLOAT16 ? 2 : 4; }
+
+/* These two take a shape that passed lw_check_shape. */
+size_t lw_count(const int32_t shape[4]);
 size_t lw_tensor_bytes(const lw_tensor_type *type);
 
 const char *lw_layout_name(lw_layout layout);

@@ -29,6 +29,7 @@ typedef struct {
 
 lw_status lw_make_dwconv(lw_op_request *request, const lw_weights *weights,
                          const lw_window_options *options);
+lw_status lw_make_conv(lw_op_request *request, const lw_weights *weights, const lw_conv_options *conv, const lw_window_options *options);
 lw_status lw_make_maxpool(lw_op_request *request, const lw_pool_options *pool,
                           const lw_window_options *options);
 lw_status lw_make_avgpool(lw_op_request *request, const lw_pool_options *pool,

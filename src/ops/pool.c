@@ -35,7 +35,11 @@ static lw_route separable_route(const lw_geometry *geometry, int32_t lanes) {
   const bool is_mostly_interior = interior >= 4 * lanes && interior >= 16 * (x->out - interior);
   const bool is_flat = x->stride == 1 ? is_mostly_interior : x->stride >= 4 * lanes;
   const bool has_few_windows = x->out < 4 && x->in >= 16 * lanes;
-  return is_flat || has_few_windows ? in_place : lw_vector_route(geometry, lanes);
+  return geometry->dtype == LW_FLOAT32 && (is_flat || has_few_windows) ? in_place : lw_vector_route(geometry, lanes);
+}
+
+static bool is_float_planar(const lw_geometry *geometry) {
+  return geometry->layout == LW_LAYOUT_NCHW && geometry->dtype == LW_FLOAT32;
 }
 
 static bool always_holds_input(const lw_axis *axis) {
@@ -54,7 +58,7 @@ static lw_channelwise_needs choose_maxpool(const lw_kernels *kernels, const lw_g
   }
   const bool has_slight_padding =
       x->pad <= x->kernel - 2 && lw_cell(x, x->out - 1, x->kernel - 1) <= x->in;
-  if (geometry->layout == LW_LAYOUT_NCHW && x->stride == 2 && x->out > kernels->lanes &&
+  if (is_float_planar(geometry) && (x->stride == 2 || x->kernel == 3) && x->out > kernels->lanes &&
       has_slight_padding) {
     return (lw_channelwise_needs){.kernel = kernels->maxpool_planes, .route = LW_ROUTE_PLANAR};
   }
@@ -87,7 +91,7 @@ lw_status lw_make_avgpool(lw_op_request *request, const lw_pool_options *pool,
                                 .route = separable_route(&geometry, kernels->lanes),
                                 .is_separable = true,
                                 .counts_padding = pool->count_padding};
-  if (geometry.layout == LW_LAYOUT_NCHW && covers_input(y) && covers_input(x) &&
+  if (is_float_planar(&geometry) && covers_input(y) && covers_input(x) &&
       cells >= kernels->lanes && cells <= LW_LARGEST_MEAN_PLANE) {
     needs = (lw_channelwise_needs){.kernel = kernels->mean_planes, .route = LW_ROUTE_PLANAR};
   }

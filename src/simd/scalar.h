@@ -8,6 +8,7 @@ INLINE vec vec_load(const float *from) { return *from; }
 INLINE void vec_store(float *to, vec value) { *to = value; }
 INLINE vec vec_splat(float value) { return value; }
 INLINE vec vec_add(vec a, vec b) { return a + b; }
+INLINE vec vec_sub(vec a, vec b) { return a - b; }
 INLINE vec vec_mul(vec a, vec b) { return a * b; }
 INLINE vec vec_madd(vec a, vec b, vec c) { return a * b + c; }
 INLINE bool vec_any_nan(vec a) { return __builtin_isnan(a); }
@@ -21,3 +22,5 @@ INLINE vec vec_odds(vec a, vec b) { return (void)a, b; }
 INLINE vec vec_shift_in(vec a, vec b) { return (void)b, a; }
 INLINE vec vec_shift_out(vec a, vec b) { return (void)a, b; }
 INLINE void vec_transpose(const vec rows[LANES]) { (void)rows; }
+
+#include "simd/soft_half.h"

@@ -3,7 +3,8 @@
  *
  *   vec, LANES, REGISTERS       the vector of floats, its length, and how many the processor holds
  *   vec_load, vec_store         at any float address
- *   vec_splat, vec_add, vec_mul
+ *   vec_load_half, vec_store_half   the same, converting; the store rounds to nearest even
+ *   vec_splat, vec_add, vec_sub, vec_mul
  *   vec_madd(a, b, c)           a * b + c, fused or not
  *   vec_max(a, b)               NaN if either is
  *   vec_max_quick(a, b)         NaN if a is; if QUICK_MAX_KEEPS_NAN, also if b is
@@ -21,6 +22,7 @@
 #include <float.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 #define INLINE static inline __attribute__((always_inline))
 

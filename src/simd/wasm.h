@@ -12,6 +12,7 @@ INLINE vec vec_load(const float *from) { return wasm_v128_load(from); }
 INLINE void vec_store(float *to, vec value) { wasm_v128_store(to, value); }
 INLINE vec vec_splat(float value) { return wasm_f32x4_splat(value); }
 INLINE vec vec_add(vec a, vec b) { return wasm_f32x4_add(a, b); }
+INLINE vec vec_sub(vec a, vec b) { return wasm_f32x4_sub(a, b); }
 INLINE vec vec_mul(vec a, vec b) { return wasm_f32x4_mul(a, b); }
 INLINE bool vec_any_nan(vec a) { return wasm_v128_any_true(wasm_f32x4_ne(a, a)); }
 INLINE vec vec_flush(vec a) {
@@ -60,3 +61,5 @@ INLINE void vec_transpose(vec rows[LANES]) {
   rows[2] = wasm_i64x2_shuffle(high01, high23, 0, 2);
   rows[3] = wasm_i64x2_shuffle(high01, high23, 1, 3);
 }
+
+#include "simd/soft_half.h"

@@ -32,10 +32,16 @@ void EXPORT(setWindow)(lw_layout layout, int32_t stride_y, int32_t stride_x, int
                           {top, left}, {bottom, right},      {clamps, min, max}};
 }
 
-void EXPORT(setWeights)(const float *filter, int32_t size0, int32_t size1, int32_t size2,
-                        int32_t size3, lw_filter_layout layout, const float *bias,
+void EXPORT(setWeights)(const void *filter, lw_dtype dtype, int32_t size0, int32_t size1, int32_t size2,
+                        int32_t size3, lw_filter_layout layout, const void *bias, lw_dtype bias_dtype,
                         int32_t bias_count) {
-  weights = (lw_weights){filter, {size0, size1, size2, size3}, layout, bias, bias_count};
+  weights = (lw_weights){filter, {size0, size1, size2, size3}, layout, bias, bias_count, dtype, bias_dtype};
+}
+
+uint16_t EXPORT(halfBits)(float value) {
+  uint16_t bits;
+  lw_best_kernels()->from_floats[LW_FLOAT16](&(lw_runs){&value, &bits, 1, 1, 0, 0});
+  return bits;
 }
 
 static int32_t value_or_status(lw_status status, const lw_value *value) {
@@ -43,8 +49,8 @@ static int32_t value_or_status(lw_status status, const lw_value *value) {
 }
 
 int32_t EXPORT(addInput)(lw_plan *plan, int32_t size0, int32_t size1, int32_t size2, int32_t size3,
-                         lw_layout layout) {
-  const lw_tensor_type type = {{size0, size1, size2, size3}, layout};
+lw_layout layout, lw_dtype dtype) {
+  const lw_tensor_type type = {{size0, size1, size2, size3}, layout, dtype};
   lw_value value;
   return value_or_status(lw_plan_input(plan, &type, &value), &value);
 }
@@ -52,6 +58,12 @@ int32_t EXPORT(addInput)(lw_plan *plan, int32_t size0, int32_t size1, int32_t si
 int32_t EXPORT(addDwconv)(lw_plan *plan, lw_value input) {
   lw_value value;
   return value_or_status(lw_plan_dwconv(plan, input, &weights, &window_options, &value), &value);
+}
+
+int32_t EXPORT(addConv)(lw_plan *plan, lw_value input, int32_t groups, lw_algorithm algorithm, bool runs_once) {
+  const lw_conv_options conv = {groups, algorithm, runs_once};
+  lw_value value;
+  return value_or_status(lw_plan_conv(plan, input, &weights, &conv, &window_options, &value), &value);
 }
 
 int32_t EXPORT(addPool)(lw_plan *plan, lw_value input, bool averages, int32_t height, int32_t width,

@@ -1,0 +1,164 @@
+/* Makes a dense convolution: its algorithm, its blocks and its memory; and runs one block. */
+#include "ops/conv.h"
+#include "ops/memory.h"
+
+extern int32_t lw_tune[16];
+#define TUNE(i, d) (lw_tune[i] ? lw_tune[i] : (d))
+/* A block's matrices stay in the second-level cache, unless that leaves them too few rows to be
+ * worth a pass over the filter. */
+#define BLOCK_BYTES TUNE(3, 128 << 10)
+#define WINOGRAD_BLOCK_BYTES TUNE(4, 256 << 10)
+#define FEWEST_ROWS TUNE(5, 48)
+#define FEWEST_TILES TUNE(6, 24)
+
+bool lw_suits_winograd(const lw_axis axis[2]) {
+  const lw_axis *y = &axis[LW_Y], *x = &axis[LW_X];
+  return (x->kernel == 3 || x->kernel == 5) && y->kernel == x->kernel && y->stride == 1 &&
+         x->stride == 1 && y->dilation == 1 && x->dilation == 1;
+}
+
+static lw_status check_algorithm(lw_report *report, lw_algorithm algorithm, const lw_axis axis[2]) {
+  const lw_axis *y = &axis[LW_Y], *x = &axis[LW_X];
+  LW_TRY(lw_check_choice(report, "algorithm", (int)algorithm, LW_ALGORITHM_WINOGRAD));
+  if (algorithm != LW_ALGORITHM_WINOGRAD || lw_suits_winograd(axis)) return LW_OK;
+  return LW_REFUSE(report,
+                   "algorithm 'winograd' needs a 3x3 or 5x5 filter with strides and dilations of 1, "
+                   "not a %dx%d filter with strides [%d, %d] and dilations [%d, %d]",
+                   y->kernel, x->kernel, y->stride, x->stride, y->dilation, x->dilation);
+}
+
+static bool stages_input(const lw_conv *op) {
+  return op->geometry.layout == LW_LAYOUT_NCHW || op->geometry.dtype != LW_FLOAT32;
+}
+
+static bool stages_output(const lw_conv *op) { return stages_input(op) || op->outputs < op->columns; }
+
+/* Pointwise windows ignore rows, so the image may as well be a single one. */
+static void join_rows(lw_axis axis[2]) {
+  axis[LW_X].padded = axis[LW_X].in = axis[LW_X].out *= axis[LW_Y].out;
+  axis[LW_Y].padded = axis[LW_Y].in = axis[LW_Y].out = 1;
+}
+
+/* Blocks of about `wanted` units of `side` x `side` outputs: whole rows, or equal parts of one.
+ * Returns the units in a block. */
+static int32_t choose_extent(lw_conv *op, int32_t side, int32_t wanted) {
+  const int32_t down = lw_divide_up(op->geometry.axis[LW_Y].out, side);
+  const int32_t across = lw_divide_up(op->geometry.axis[LW_X].out, side);
+  const int32_t parts = lw_max(across / wanted, 1), tile = op->kernels->tile_rows;
+  const int32_t columns = lw_min(lw_divide_up(lw_divide_up(across, parts), tile) * tile, across);
+  const int32_t rows = lw_divide_up(down, lw_max(down / lw_divide_up(wanted, columns), 1));
+  op->extent[LW_Y] = rows * side;
+  op->extent[LW_X] = columns * side;
+  return rows * columns;
+}
+
+static int32_t units_in(int32_t bytes, uint64_t floats_each, int32_t fewest) {
+  return lw_max((int32_t)((uint64_t)bytes / sizeof(float) / floats_each), fewest);
+}
+
+/* The bytes of `pixels` staged pixels, and of the spare vector after them. */
+static uint64_t staged_bytes(uint64_t pixels, int32_t channels) {
+  return lw_whole_lines(pixels * (uint64_t)channels * sizeof(float)) + LW_CACHE_LINE;
+}
+
+static void choose_blocks(lw_conv *op) {
+  const lw_axis *axis = op->geometry.axis;
+  const uint64_t columns = (uint64_t)op->columns;
+  uint64_t bytes = 0;
+  if (op->winograd) {
+    const uint64_t side = (uint64_t)lw_winograd_side(op->winograd);
+    const int32_t tiles = units_in(WINOGRAD_BLOCK_BYTES, side * side * ((uint64_t)op->inputs + columns), FEWEST_TILES);
+    bytes = lw_lay_out_winograd(op, choose_extent(op, op->winograd->outputs, tiles));
+  } else {
+    const int32_t pixels = choose_extent(op, 1, units_in(BLOCK_BYTES, (uint64_t)op->depth + columns, FEWEST_ROWS));
+    if (!lw_is_pointwise(axis)) bytes = (uint64_t)pixels * (uint64_t)op->depth * sizeof(float);
+  }
+  op->staged_input = (size_t)(bytes = lw_whole_lines(bytes));
+  if (stages_input(op)) {
+    bytes += staged_bytes((uint64_t)lw_cells(&axis[LW_Y], op->extent[LW_Y]) * (uint64_t)lw_cells(&axis[LW_X], op->extent[LW_X]), op->inputs);
+  }
+  op->staged_output = (size_t)bytes;
+  if (stages_output(op)) bytes += staged_bytes((uint64_t)op->extent[LW_Y] * (uint64_t)op->extent[LW_X], op->columns);
+  op->op.scratch_bytes = bytes;
+  op->slices = 1;
+  op->op.tasks = op->geometry.batch * lw_count_blocks(axis, op->extent) * op->groups * op->slices;
+}
+
+static lw_status make_dense(lw_op_request *request, const lw_filter *filter, const lw_geometry *geometry,
+                            const lw_conv_options *options) {
+  const int32_t lanes = request->kernels->lanes;
+  lw_conv conv = {.op.run = lw_run_conv, .kernels = request->kernels, .geometry = *geometry, .groups = filter->groups};
+  conv.inputs = geometry->channels / conv.groups;
+  conv.outputs = geometry->output_channels / conv.groups;
+  conv.columns = lw_max(conv.outputs, lanes);
+  conv.vectors = lw_divide_up(conv.columns, lanes);
+  conv.depth = filter->size[LW_Y] * filter->size[LW_X] * conv.inputs;
+  conv.winograd = lw_choose_algorithm(&conv, options);
+  if (lw_is_pointwise(geometry->axis)) join_rows(conv.geometry.axis);
+  choose_blocks(&conv);
+
+  const uint64_t side = conv.winograd ? (uint64_t)lw_winograd_side(conv.winograd) : 0;
+  const uint64_t row = (uint64_t)conv.groups * (uint64_t)conv.vectors * (uint64_t)lanes * sizeof(float);
+  const uint64_t bias = lw_whole_lines(sizeof conv), direct = bias + lw_whole_lines(row);
+  const uint64_t transformed = direct + lw_whole_lines(row * (uint64_t)conv.depth);
+  lw_conv *op = lw_allocate(transformed + side * side * (uint64_t)conv.inputs * row);
+  if (!op) return lw_fail_to_allocate(request->report);
+  *op = conv;
+  op->bias = lw_to(op, (size_t)bias);
+  op->filter = lw_to(op, (size_t)direct);
+  op->transformed = lw_to(op, (size_t)transformed);
+  lw_pack_conv(op, filter);
+  request->op = &op->op;
+  return LW_OK;
+}
+
+lw_status lw_make_conv(lw_op_request *request, const lw_weights *weights, const lw_conv_options *conv,
+                       const lw_window_options *options) {
+  lw_filter filter;
+  lw_geometry geometry;
+  if (conv->groups < 0) return LW_REFUSE(request->report, "groups must be 1 or more, not %d", conv->groups);
+  LW_TRY(lw_check_convolution(request, weights, lw_max(conv->groups, 1), options, &filter, &geometry));
+  LW_TRY(check_algorithm(request->report, conv->algorithm, geometry.axis));
+  LW_TRY(lw_widen_filter(request, weights, &filter));
+  /* A group of one input channel is depthwise, and much faster so unless it has many outputs. */
+  const bool is_depthwise = filter.groups == geometry.channels && conv->algorithm != LW_ALGORITHM_WINOGRAD &&
+                            filter.outputs / filter.groups < 2 * request->kernels->lanes;
+  const lw_status status = is_depthwise ? lw_make_depthwise(request, &filter, &geometry) : make_dense(request, &filter, &geometry, conv);
+  lw_release(filter.widened);
+  return status;
+}
+
+void lw_run_conv(const lw_op *base, const lw_buffers *buffers, int32_t index) {
+  const lw_conv *op = (const lw_conv *)base;
+  const lw_kernels *kernels = op->kernels;
+  const int32_t slice = lw_take_digit(&index, op->slices), group = lw_take_digit(&index, op->groups);
+  lw_range outputs[2];
+  lw_take_block(&index, op->geometry.axis, op->extent, outputs);
+  const lw_region image = lw_image_region(&op->geometry, buffers, index), block = lw_subregion(&image, outputs);
+
+  /* Slices are whole panels, and the last one also takes the narrower panels. */
+  lw_conv_part part = {op, block, group, lw_share(op->vectors / kernels->panel_vectors, slice, op->slices), buffers->scratch};
+  part.vectors.begin *= kernels->panel_vectors;
+  part.vectors.end = slice == op->slices - 1 ? op->vectors : part.vectors.end * kernels->panel_vectors;
+
+  const int32_t first_input = group * op->inputs, first_output = group * op->outputs;
+  if (stages_input(op)) {
+    part.region.input = lw_pixel_view(lw_to(part.scratch, op->staged_input), block.input.size, op->inputs);
+    lw_stage(kernels, &block.input, (lw_range){first_input, first_input + op->inputs}, 1, &part.region.input);
+  } else {
+    part.region.input.data += (size_t)first_input * sizeof(float);
+  }
+  if (stages_output(op)) {
+    part.region.output = lw_pixel_view(lw_to(part.scratch, op->staged_output), block.output.size, op->columns);
+  } else {
+    part.region.output.data += (size_t)first_output * sizeof(float);
+  }
+
+  (op->winograd ? lw_convolve_by_winograd : lw_convolve_directly)(&part);
+
+  if (stages_output(op)) {
+    const lw_range channels = {part.vectors.begin * kernels->lanes, lw_min(part.vectors.end * kernels->lanes, op->outputs)};
+    part.region.output.data += (size_t)channels.begin * sizeof(float);
+    lw_unstage(kernels, &block.output, (lw_range){first_output + channels.begin, first_output + channels.end}, &part.region.output);
+  }
+}

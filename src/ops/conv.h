@@ -1,0 +1,61 @@
+/* Dense convolution. Each task stages a block if it must, and then multiplies matrices: either the
+ * block's windows by the filter, or its Winograd tiles by the transformed filter. */
+#ifndef LW_CONV_H
+#define LW_CONV_H
+
+#include "ops/filter.h"
+#include "ops/view.h"
+
+typedef struct {
+  lw_op op;
+  const lw_kernels *kernels;
+  const lw_winograd *winograd; /* NULL for direct convolution */
+  lw_geometry geometry;
+  int32_t groups, inputs, outputs; /* the last two per group */
+  int32_t columns, vectors;        /* outputs, made up to at least a vector; and in vectors */
+  int32_t depth;                   /* a window's floats: taps x inputs */
+  int32_t extent[2];               /* outputs to a block */
+  int32_t slices;                  /* tasks that share a block's output channels */
+  size_t staged_input, staged_output, products, spare_tile; /* byte offsets in scratch */
+  /* Each holds its groups one after another. Winograd keeps the direct filter for tiles that are
+   * not finite. */
+  float *bias, *filter, *transformed;
+} lw_conv;
+
+/* One group of a block, as float pixels with adjacent channels. */
+typedef struct {
+  const lw_conv *op;
+  lw_region region;
+  int32_t group;
+  lw_range vectors; /* of output channels */
+  float *scratch;
+} lw_conv_part;
+
+/* The floats of a group's filter, or of one Winograd point's share of it, packed for lw_gemm. */
+static inline size_t lw_packed_floats(const lw_conv *op, int32_t depth) {
+  return (size_t)depth * (size_t)op->vectors * (size_t)op->kernels->lanes;
+}
+
+static inline int32_t lw_winograd_side(const lw_winograd *tile) { return tile->outputs + tile->kernel - 1; }
+
+bool lw_suits_winograd(const lw_axis axis[2]);
+
+/* The Winograd tile to use, or NULL for direct convolution. */
+const lw_winograd *lw_choose_algorithm(const lw_conv *op, const lw_conv_options *options);
+
+/* Fills bias, filter and transformed. */
+void lw_pack_conv(const lw_conv *op, const lw_filter *filter);
+
+/* Whether each output's window is one input pixel, at the same place. */
+bool lw_is_pointwise(const lw_axis axis[2]);
+
+/* Needs scratch for the windows of all the part's outputs, unless they are pointwise. */
+void lw_convolve_directly(const lw_conv_part *part);
+
+/* Sets products and spare_tile, and returns the bytes of scratch that `tiles` at a time need. */
+uint64_t lw_lay_out_winograd(lw_conv *op, int32_t tiles);
+void lw_convolve_by_winograd(const lw_conv_part *part);
+
+void lw_run_conv(const lw_op *base, const lw_buffers *buffers, int32_t index);
+
+#endif

@@ -1,0 +1,76 @@
+/* Direct convolution: a block's windows become the rows of a matrix, to multiply by the filter. */
+#include "ops/conv.h"
+
+bool lw_is_pointwise(const lw_axis axis[2]) {
+  for (int i = LW_Y; i <= LW_X; i++) {
+    if (axis[i].kernel != 1 || axis[i].stride != 1 || axis[i].pad != 0 || axis[i].in != axis[i].out) return false;
+  }
+  return true;
+}
+
+/* Copies the windows of `count` outputs of a row, which all have the taps of the first. */
+static void copy_windows(const lw_conv_part *part, int32_t row, int32_t column, int32_t count, float *to) {
+  const lw_conv *op = part->op;
+  const lw_axis *y = &part->region.axis[LW_Y], *x = &part->region.axis[LW_X];
+  const lw_view *input = &part->region.input;
+  const lw_range rows = lw_taps(y, row), taps = lw_taps(x, column);
+  if (lw_length(rows) < y->kernel || lw_length(taps) < x->kernel) {
+    op->kernels->zero(to, (size_t)count * (size_t)op->depth);
+  }
+  const bool taps_touch = x->dilation == 1 && input->step[LW_X] == (size_t)op->inputs * sizeof(float);
+  const int32_t together = taps_touch ? lw_length(taps) : 1;
+  lw_runs runs = {.length = (size_t)together * (size_t)op->inputs,
+                  .runs = (size_t)count,
+                  .from_step = input->step[LW_X] * (size_t)x->stride,
+                  .to_step = (size_t)op->depth * sizeof(float)};
+  for (int32_t tap_y = rows.begin; tap_y < rows.end; tap_y++) {
+    for (int32_t tap_x = taps.begin; tap_x < taps.end; tap_x += together) {
+      runs.from = lw_pixel(input, lw_cell(y, row, tap_y), lw_cell(x, column, tap_x));
+      runs.to = to + (size_t)(tap_y * x->kernel + tap_x) * (size_t)op->inputs;
+      op->kernels->to_floats[LW_FLOAT32](&runs);
+    }
+  }
+}
+
+static void copy_all_windows(const lw_conv_part *part) {
+  const lw_axis *x = &part->region.axis[LW_X];
+  const lw_range interior = lw_interior(x);
+  float *to = part->scratch;
+  for (int32_t row = 0; row < part->region.axis[LW_Y].out; row++) {
+    for (int32_t column = 0, count; column < x->out; column += count) {
+      count = lw_holds(interior, column) ? interior.end - column : 1;
+      copy_windows(part, row, column, count, to);
+      to += (size_t)count * (size_t)part->op->depth;
+    }
+  }
+}
+
+void lw_convolve_directly(const lw_conv_part *part) {
+  const lw_conv *op = part->op;
+  const lw_view *input = &part->region.input, *output = &part->region.output;
+  lw_gemm gemm = {.a = part->scratch,
+                  .a_step = (size_t)op->depth * sizeof(float),
+                  .b = op->filter + (size_t)part->group * lw_packed_floats(op, op->depth),
+                  .bias = op->bias + (size_t)part->group * (size_t)op->columns,
+                  .c_step = output->step[LW_X],
+                  .rows = output->size[LW_X],
+                  .depth = (size_t)op->depth,
+                  .columns = op->columns,
+                  .vectors = part->vectors,
+                  .clamp = op->geometry.clamp};
+  if (lw_is_pointwise(op->geometry.axis)) {
+    gemm.a = lw_pixel(input, 0, 0);
+    gemm.a_step = input->step[LW_X];
+  } else {
+    copy_all_windows(part);
+  }
+
+  /* Whole rows of the output follow each other, and make one matrix. */
+  const bool rows_touch = output->step[LW_Y] == (size_t)output->size[LW_X] * output->step[LW_X];
+  if (rows_touch) gemm.rows *= output->size[LW_Y];
+  for (int32_t row = 0; row < (rows_touch ? 1 : output->size[LW_Y]); row++) {
+    gemm.c = lw_pixel(output, row, 0);
+    op->kernels->multiply(&gemm);
+    gemm.a = lw_from(gemm.a, (size_t)gemm.rows * gemm.a_step);
+  }
+}

@@ -1,0 +1,137 @@
+/* Winograd convolution of one block: every tile to its points, one matrix product per point, and
+ * the products back to outputs. Scratch holds [point][tile][channel], for inputs and products. */
+#include "ops/conv.h"
+#include "ops/memory.h"
+
+/* The transforms need at least a vector of channels. */
+static int32_t tile_inputs(const lw_conv *op) { return lw_max(op->inputs, op->kernels->lanes); }
+
+/* Bytes between points. An odd count of cache lines spreads them over the cache's sets. */
+static uint64_t point_step(int32_t tiles, int32_t channels) {
+  return lw_whole_lines((uint64_t)tiles * (uint64_t)channels * sizeof(float)) | LW_CACHE_LINE;
+}
+
+uint64_t lw_lay_out_winograd(lw_conv *op, int32_t tiles) {
+  const int32_t side = lw_winograd_side(op->winograd), outputs = op->winograd->outputs;
+  const uint64_t points = (uint64_t)side * (uint64_t)side;
+  const uint64_t inputs = points * point_step(tiles, tile_inputs(op));
+  const uint64_t windows = (uint64_t)(outputs * outputs) * (uint64_t)op->depth * sizeof(float);
+  /* A tile that is redone directly puts its windows where the inputs were. */
+  const uint64_t products = lw_whole_lines(inputs > windows ? inputs : windows);
+  const uint64_t spare_tile = products + points * point_step(tiles, op->columns);
+  op->products = (size_t)products;
+  op->spare_tile = (size_t)spare_tile;
+  return spare_tile + points * (uint64_t)lw_max(tile_inputs(op), op->columns) * sizeof(float);
+}
+
+static void set_steps(size_t step[2], const lw_view *view) {
+  step[LW_Y] = view->step[LW_Y];
+  step[LW_X] = view->step[LW_X];
+}
+
+static void set_point_steps(size_t step[2], int32_t side, size_t point) {
+  step[LW_Y] = (size_t)side * point;
+  step[LW_X] = point;
+}
+
+/* Copies the rectangle of `size` pixels between two views. */
+static void copy_corner(const lw_kernels *kernels, lw_view from, const lw_view *to, const int32_t size[2], int32_t channels) {
+  from.size[LW_Y] = size[LW_Y];
+  from.size[LW_X] = size[LW_X];
+  lw_stage(kernels, &from, (lw_range){0, channels}, 1, to);
+}
+
+static lw_view view_at(lw_view view, int32_t row, int32_t column) {
+  view.data = (char *)lw_pixel(&view, row, column);
+  return view;
+}
+
+/* The cells under the tile whose first output is `at`: in place, or else padded in scratch. */
+static lw_view input_tile(const lw_conv_part *part, const int32_t at[2]) {
+  const lw_conv *op = part->op;
+  const int32_t side = lw_winograd_side(op->winograd);
+  int32_t skipped[2], first[2], size[2];
+  for (int i = LW_Y; i <= LW_X; i++) {
+    const int32_t start = lw_cell(&part->region.axis[i], at[i], 0);
+    const lw_range inside = lw_inside(start, 1, side, part->region.axis[i].in);
+    size[i] = lw_length(inside);
+    skipped[i] = inside.begin;
+    first[i] = size[i] > 0 ? start + inside.begin : 0;
+  }
+  const lw_view cells = view_at(part->region.input, first[LW_Y], first[LW_X]);
+  if (size[LW_Y] == side && size[LW_X] == side && op->inputs == tile_inputs(op)) return cells;
+
+  float *spare = lw_to(part->scratch, op->spare_tile);
+  const lw_view padded = lw_pixel_view(spare, (int32_t[]){side, side}, tile_inputs(op));
+  const lw_view inner = view_at(padded, skipped[LW_Y], skipped[LW_X]);
+  op->kernels->zero(spare, (size_t)(side * side) * (size_t)tile_inputs(op));
+  copy_corner(op->kernels, cells, &inner, size, op->inputs);
+  return padded;
+}
+
+static void write_tile(const lw_conv_part *part, const int32_t at[2], lw_transform *job) {
+  const lw_conv *op = part->op;
+  const int32_t outputs = op->winograd->outputs, first = part->vectors.begin * op->kernels->lanes;
+  lw_range ranges[2];
+  int32_t size[2];
+  for (int i = LW_Y; i <= LW_X; i++) {
+    ranges[i] = (lw_range){at[i], lw_min(at[i] + outputs, part->region.axis[i].out)};
+    size[i] = lw_length(ranges[i]);
+  }
+  lw_view target = view_at(part->region.output, at[LW_Y], at[LW_X]);
+  target.data += (size_t)first * sizeof(float);
+  const bool is_whole = size[LW_Y] == outputs && size[LW_X] == outputs;
+  const lw_view written = is_whole ? target : lw_pixel_view(lw_to(part->scratch, op->spare_tile), (int32_t[]){outputs, outputs}, (int32_t)job->channels);
+  job->to = (float *)written.data;
+  set_steps(job->to_step, &written);
+
+  if (!op->winograd->output(job)) {
+    /* The transforms have spread a NaN or an infinity over the tile. */
+    lw_conv_part tile = *part;
+    tile.region = lw_subregion(&part->region, ranges);
+    lw_convolve_directly(&tile);
+  } else if (!is_whole) {
+    copy_corner(op->kernels, written, &target, size, (int32_t)job->channels);
+  }
+}
+
+void lw_convolve_by_winograd(const lw_conv_part *part) {
+  const lw_conv *op = part->op;
+  const int32_t side = lw_winograd_side(op->winograd), outputs = op->winograd->outputs;
+  const int32_t across = lw_divide_up(part->region.axis[LW_X].out, outputs);
+  const int32_t tiles = across * lw_divide_up(part->region.axis[LW_Y].out, outputs);
+  const size_t input_step = (size_t)point_step(tiles, tile_inputs(op)), product_step = (size_t)point_step(tiles, op->columns);
+  float *products = lw_to(part->scratch, op->products);
+
+  lw_transform job = {.to = part->scratch, .channels = (size_t)tile_inputs(op), .clamp = op->geometry.clamp};
+  set_point_steps(job.to_step, side, input_step);
+  for (int32_t tile = 0; tile < tiles; tile++, job.to += job.channels) {
+    const lw_view cells = input_tile(part, (int32_t[]){tile / across * outputs, tile % across * outputs});
+    job.from = (const float *)cells.data;
+    set_steps(job.from_step, &cells);
+    op->winograd->input(&job);
+  }
+
+  const size_t point_filter = lw_packed_floats(op, op->inputs), points = (size_t)side * (size_t)side;
+  lw_gemm gemm = {.a_step = job.channels * sizeof(float),
+                  .c_step = (size_t)op->columns * sizeof(float),
+                  .rows = tiles,
+                  .depth = (size_t)op->inputs,
+                  .columns = op->columns,
+                  .vectors = part->vectors};
+  for (size_t point = 0; point < points; point++) {
+    gemm.a = lw_from(part->scratch, point * input_step);
+    gemm.b = op->transformed + ((size_t)part->group * points + point) * point_filter;
+    gemm.c = lw_to(products, point * product_step);
+    op->kernels->multiply(&gemm);
+  }
+
+  const int32_t first = part->vectors.begin * op->kernels->lanes;
+  job.from = products + first;
+  job.bias = op->bias + (size_t)part->group * (size_t)op->columns + first;
+  job.channels = (size_t)(lw_min(part->vectors.end * op->kernels->lanes, op->columns) - first);
+  set_point_steps(job.from_step, side, product_step);
+  for (int32_t tile = 0; tile < tiles; tile++, job.from += op->columns) {
+    write_tile(part, (int32_t[]){tile / across * outputs, tile % across * outputs}, &job);
+  }
+}
