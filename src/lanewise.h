@@ -13,12 +13,31 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+#pragma GCC visibility push(default)
 
 typedef enum {
   LW_OK,
   LW_INVALID_ARGUMENT,
   LW_OUT_OF_MEMORY, /* an allocation failed, or the job is past a limit below */
+  LW_UNSUPPORTED,   /* the processor or device cannot do it */
 } lw_status;
+
+/* A general account of a status. */
+const char *lw_status_message(lw_status status);
+
+typedef enum {
+  LW_ISA_BEST, /* the last of the others that the processor has */
+  LW_ISA_SCALAR,
+  LW_ISA_SSE2,
+  LW_ISA_AVX2, /* with FMA and F16C */
+  LW_ISA_AVX512,
+  LW_ISA_NEON,
+  LW_ISA_NEON_HALF, /* NEON with half-float arithmetic (ARMv8.2) */
+} lw_isa;
+
+bool lw_isa_is_supported(lw_isa isa);
+/* NULL if it is not an lw_isa. */
+const char *lw_isa_name(lw_isa isa);
 
 /* The elements of a tensor or filter, a padded height or width, a stride and a dilated window are
  * each fewer than this. */
@@ -103,7 +122,27 @@ typedef struct lw_plan lw_plan;
 /* Names a tensor within one plan. */
 typedef int32_t lw_value;
 
-lw_status lw_plan_create(lw_plan **plan);
+/* Calls work(context, i) once for each i below `count`, on any threads and in any order, and
+ * returns when all have. */
+typedef void lw_parallel_for(void *pool, void (*work)(void *context, size_t i), void *context,
+                             size_t count);
+
+#define LW_MOST_THREADS 64
+
+typedef struct {
+  lw_isa isa;
+  /* Lets NHWC depthwise convolution of halves also add in halves, on LW_ISA_NEON_HALF. That rounds
+   * at every step and can overflow. Other jobs and processors are not affected. */
+  bool half_arithmetic;
+  /* With more than one thread, operators are split over the caller's pool. No result changes. */
+  int32_t threads;
+  lw_parallel_for *parallel_for;
+  void *pool;
+} lw_plan_options;
+
+/* `options` may be NULL. Unless memory is short, a plan is made even on failure, to hold the
+ * message: destroy it either way. */
+lw_status lw_plan_create(const lw_plan_options *options, lw_plan **plan);
 /* Accepts NULL. */
 void lw_plan_destroy(lw_plan *plan);
 /* Why the plan's latest failed call failed. The text lives as long as the plan. */
@@ -117,8 +156,9 @@ lw_status lw_plan_dwconv(lw_plan *plan, lw_value input, const lw_weights *weight
                          const lw_window_options *options, lw_value *result);
 
 /* Dense or grouped cross-correlation over zero padding. */
-lw_status lw_plan_conv(lw_plan *plan, lw_value input, const lw_weights *weights, const lw_conv_options *conv,
-                       const lw_window_options *options, lw_value *result);
+lw_status lw_plan_conv(lw_plan *plan, lw_value input, const lw_weights *weights,
+                       const lw_conv_options *conv, const lw_window_options *options,
+                       lw_value *result);
 
 /* The exact maximum, NaN if the window holds one, and -infinity if it holds only padding. */
 lw_status lw_plan_maxpool(lw_plan *plan, lw_value input, const lw_pool_options *pool,
@@ -141,6 +181,7 @@ lw_status lw_plan_finish(lw_plan *plan);
  * their element's alignment and no spare bytes. An output may not overlap another buffer. */
 lw_status lw_plan_run(lw_plan *plan, const void *const *inputs, void *const *outputs);
 
+#pragma GCC visibility pop
 #ifdef __cplusplus
 }
 #endif

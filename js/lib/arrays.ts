@@ -15,7 +15,8 @@ const KINDS: Record<DataType, readonly ArrayKind[]> = {
 
 export const kindOf = (data: TensorData): ArrayKind => typedArrayKind(data) as ArrayKind;
 
-export const dataTypeOf = (data: TensorData): DataType => (data.BYTES_PER_ELEMENT === 4 ? 'float32' : 'float16');
+export const dataTypeOf = (data: TensorData): DataType =>
+  data.BYTES_PER_ELEMENT === 4 ? 'float32' : 'float16';
 
 export const dataTypeCode = (data: TensorData): number => DATA_TYPES.indexOf(dataTypeOf(data));
 
@@ -23,7 +24,8 @@ export const defaultKind = (dtype: DataType): ArrayKind =>
   KINDS[dtype].find((kind) => kind in globalThis) as ArrayKind;
 
 /** They are all made alike, so one stands for the rest in the types. */
-export const arrayClass = (kind: ArrayKind): Float32ArrayConstructor => globalThis[kind] as Float32ArrayConstructor;
+export const arrayClass = (kind: ArrayKind): Float32ArrayConstructor =>
+  globalThis[kind] as Float32ArrayConstructor;
 
 /** Unlike slice, the constructor does not first fill the new array with zeros. */
 export const copyOf = (view: TensorData): TensorData => new (arrayClass(kindOf(view)))(view);

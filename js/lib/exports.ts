@@ -35,11 +35,25 @@ export interface Exports {
   typeOf(plan: number, value: number): number;
   setWindow(...window: WindowArguments): void;
   setWeights(
-    ...weights: [filter: number, dtype: number, ...Shape, layout: number, bias: number, biasDtype: number, biasCount: number]
+    ...weights: [
+      filter: number,
+      dtype: number,
+      ...Shape,
+      layout: number,
+      bias: number,
+      biasDtype: number,
+      biasCount: number,
+    ]
   ): void;
   addInput(...input: [plan: number, ...Shape, layout: number, dtype: number]): Outcome;
   addDwconv(plan: number, input: number): Outcome;
-  addConv(plan: number, input: number, groups: number, algorithm: number, runsOnce: boolean): Outcome;
+  addConv(
+    plan: number,
+    input: number,
+    groups: number,
+    algorithm: number,
+    runsOnce: boolean,
+  ): Outcome;
   addPool(
     plan: number,
     input: number,

@@ -16,7 +16,10 @@ export class Graph {
   #plan: number;
   #ports = 0;
 
-  constructor(readonly engine: Engine, readonly runsOnce = false) {
+  constructor(
+    readonly engine: Engine,
+    readonly runsOnce = false,
+  ) {
     this.#plan = engine.enter().createPlan();
     if (!this.#plan) throw outOfMemory('out of memory for a plan');
   }
@@ -45,7 +48,11 @@ export class Graph {
     const at = this.engine.exports.typeOf(this.#plan, value) >>> 2;
     const { words } = this.engine;
     const shape: Shape = [words[at], words[at + 1], words[at + 2], words[at + 3]];
-    return { shape, dtype: DATA_TYPES[words[at + 5]], layout: LAYOUTS[Math.max(words[at + 4] - 1, 0)] };
+    return {
+      shape,
+      dtype: DATA_TYPES[words[at + 5]],
+      layout: LAYOUTS[Math.max(words[at + 4] - 1, 0)],
+    };
   }
 
   /** Allocates the ports. */

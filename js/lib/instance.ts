@@ -10,7 +10,11 @@ import type { Build, Lanewise, Tensor, TensorData, TensorLike } from './types.ts
 /** One call is a plan of one operator, run once. */
 const oneCall =
   (engine: Engine, operator: Operator) =>
-  <Data extends TensorData>(input: TensorLike<Data>, first: unknown, second?: unknown): Tensor<Data> => {
+  <Data extends TensorData>(
+    input: TensorLike<Data>,
+    first: unknown,
+    second?: unknown,
+  ): Tensor<Data> => {
     const { data, shape, layout } = checkTensor('input', input);
     const graph = new Graph(engine, true);
     try {
@@ -19,7 +23,10 @@ const oneCall =
       engine.view(kindOf(data), graph.portAddress(0), data.length).set(data);
       graph.invoke();
       const type = graph.typeOf(result);
-      return { data: copyOf(engine.view(kindOf(data), graph.portAddress(1), countOf(type.shape))) as Data, ...type };
+      return {
+        data: copyOf(engine.view(kindOf(data), graph.portAddress(1), countOf(type.shape))) as Data,
+        ...type,
+      };
     } finally {
       graph.dispose();
     }

@@ -15,7 +15,12 @@ const ALGORITHMS = ['auto', 'direct', 'winograd'];
 const POOL_OPTIONS = [...WINDOW_OPTIONS, 'window', 'ceil'];
 
 /** Runs `add` while C holds the window options and a copy of the weights. */
-function addWithWeights(graph: Graph, filterArgument: unknown, options: Fields, add: (exports: Exports, plan: number) => Outcome): number {
+function addWithWeights(
+  graph: Graph,
+  filterArgument: unknown,
+  options: Fields,
+  add: (exports: Exports, plan: number) => Outcome,
+): number {
   const { data, shape } = checkTensor('filter', filterArgument);
   const window = checkWindow(options);
   const order = checkChoice('filterLayout', options.filterLayout, FILTER_LAYOUTS);
@@ -27,7 +32,15 @@ function addWithWeights(graph: Graph, filterArgument: unknown, options: Fields, 
     try {
       if (bias) biasAddress = graph.engine.copyIn('bias', bias);
       exports.setWindow(...window);
-      exports.setWeights(filterAddress, dataTypeCode(data), ...shape, order, biasAddress, dataTypeCode(bias ?? data), bias?.length ?? 0);
+      exports.setWeights(
+        filterAddress,
+        dataTypeCode(data),
+        ...shape,
+        order,
+        biasAddress,
+        dataTypeCode(bias ?? data),
+        bias?.length ?? 0,
+      );
       return add(exports, plan);
     } finally {
       exports.release(biasAddress);
@@ -45,7 +58,9 @@ const conv: Operator = (graph, input, filter, optionsArgument) => {
   const options = checkFields('the options of conv', optionsArgument, CONV_OPTIONS);
   const groups = options.groups === undefined ? 1 : checkInteger('groups', options.groups, 1);
   const algorithm = Math.max(checkChoice('algorithm', options.algorithm, ALGORITHMS) - 1, 0);
-  return addWithWeights(graph, filter, options, (exports, plan) => exports.addConv(plan, input, groups, algorithm, graph.runsOnce));
+  return addWithWeights(graph, filter, options, (exports, plan) =>
+    exports.addConv(plan, input, groups, algorithm, graph.runsOnce),
+  );
 };
 
 const pooling =

@@ -23,7 +23,12 @@ function checkPixels(image: unknown, width: number, height: number): Uint8Array 
   return bytes;
 }
 
-export function writePixels(engine: Engine, port: MemoryPort, image: unknown, optionsArgument: unknown): void {
+export function writePixels(
+  engine: Engine,
+  port: MemoryPort,
+  image: unknown,
+  optionsArgument: unknown,
+): void {
   const options = checkFields('the options of writePixels', optionsArgument, ['scale', 'offset']);
   const scale = checkNumber('scale', options.scale, 1 / 255);
   const offset = checkNumber('offset', options.offset, 0);
@@ -40,7 +45,9 @@ export function writePixels(engine: Engine, port: MemoryPort, image: unknown, op
   const isHalf = port.dtype === 'float16';
   const view = port.view(isHalf ? 'Uint16Array' : 'Float32Array');
   const floats = Float32Array.from({ length: 256 }, (_, level) => level * scale + offset);
-  const levels = isHalf ? Uint16Array.from(floats, (level) => engine.exports.halfBits(level)) : floats;
+  const levels = isHalf
+    ? Uint16Array.from(floats, (level) => engine.exports.halfBits(level))
+    : floats;
   const [pixelStep, channelStep] = isPlanar ? [1, width * height] : [channels, 1];
   for (let from = 0, to = 0; from < bytes.length; from += 4, to += pixelStep) {
     view[to] = levels[bytes[from]];

@@ -2,13 +2,7 @@ import { checkData, copyOf, kindOf, type ArrayKind } from './arrays.ts';
 import { isObject } from './checks.ts';
 import type { Graph, TensorType } from './graph.ts';
 import { writePixels } from './pixels.ts';
-import {
-  checkLength,
-  checkTensor,
-  countOf,
-  formatShape,
-  LAYOUTS,
-} from './tensors.ts';
+import { checkLength, checkTensor, countOf, formatShape, LAYOUTS } from './tensors.ts';
 import type { DataType, Layout, Port, Tensor, TensorData } from './types.ts';
 
 /** What a plan's ports share. */

@@ -44,10 +44,13 @@ export function checkTensor(name: string, value: unknown): CheckedTensor {
   if (!isObject(value) || ArrayBuffer.isView(value) || Array.isArray(value)) {
     throw wrongType(name, value, 'a tensor: { data, shape }');
   }
-  const dtype = DATA_TYPES[checkChoice(`${name}.dtype`, value.dtype, DATA_TYPES) - 1] as DataType | undefined;
+  const dtype = DATA_TYPES[checkChoice(`${name}.dtype`, value.dtype, DATA_TYPES) - 1] as
+    DataType | undefined;
   const data = checkData(`${name}.data`, value.data, dtype);
   if (!dtype && kindOf(data) === 'Uint16Array') {
-    throw new TypeError(`${name}.data is a Uint16Array: give dtype: 'float16' if it holds the bits of half floats, or else a Float32Array`);
+    throw new TypeError(
+      `${name}.data is a Uint16Array: give dtype: 'float16' if it holds the bits of half floats, or else a Float32Array`,
+    );
   }
   const shape = checkShape(`${name}.shape`, value.shape ?? value.dims);
   checkLength(`${name}.data`, data.length, shape);

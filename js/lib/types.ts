@@ -5,7 +5,9 @@ export type Layout = 'nhwc' | 'nchw';
 export type FilterLayout = 'hwio' | 'oihw' | 'ohwi';
 export type DataType = 'float32' | 'float16';
 /** Float16Array, where the program's TypeScript library declares it. */
-type HalfArray = typeof globalThis extends { Float16Array: { prototype: infer Halves } } ? Halves : never;
+type HalfArray = typeof globalThis extends { Float16Array: { prototype: infer Halves } }
+  ? Halves
+  : never;
 /** A Uint16Array holds the bits of half floats. */
 export type TensorData = Float32Array | HalfArray | Uint16Array;
 export type ErrorCode = 'out-of-memory' | 'disposed';
@@ -139,8 +141,16 @@ export interface Lanewise {
   readonly threads: number;
   /** All bytes allocated in WebAssembly memory. */
   readonly bytesInUse: number;
-  dwconv<Data extends TensorData>(input: TensorLike<Data>, filter: TensorLike, options?: DwconvOptions): Tensor<Data>;
-  conv<Data extends TensorData>(input: TensorLike<Data>, filter: TensorLike, options?: ConvOptions): Tensor<Data>;
+  dwconv<Data extends TensorData>(
+    input: TensorLike<Data>,
+    filter: TensorLike,
+    options?: DwconvOptions,
+  ): Tensor<Data>;
+  conv<Data extends TensorData>(
+    input: TensorLike<Data>,
+    filter: TensorLike,
+    options?: ConvOptions,
+  ): Tensor<Data>;
   maxpool<Data extends TensorData>(input: TensorLike<Data>, options: PoolOptions): Tensor<Data>;
   avgpool<Data extends TensorData>(input: TensorLike<Data>, options: AvgpoolOptions): Tensor<Data>;
   /** Makes a plan whose outputs are the values that `build` returns. */

@@ -5,11 +5,24 @@
 
 #include <string.h>
 
-lw_status lw_plan_create(lw_plan **plan) {
+static lw_status take_options(lw_plan *plan) {
+  lw_plan_options *options = &plan->options;
+  LW_TRY(lw_check_choice(&plan->report, "isa", (int)options->isa, LW_ISA_NEON_HALF));
+  LW_TRY(lw_check_choice(&plan->report, "threads", options->threads, LW_MOST_THREADS));
+  options->threads = lw_max(options->threads, 1);
+  if (options->threads > 1 && !options->parallel_for)
+    return LW_REFUSE(&plan->report, "threads need a parallel_for");
+  plan->kernels = lw_kernels_for(options->isa);
+  return plan->kernels ? LW_OK
+                       : lw_fail(&plan->report, LW_UNSUPPORTED,
+                                 "this processor lacks the instruction set asked for");
+}
+
+lw_status lw_plan_create(const lw_plan_options *options, lw_plan **plan) {
   *plan = lw_allocate(sizeof **plan);
   if (!*plan) return LW_OUT_OF_MEMORY;
-  **plan = (lw_plan){.kernels = lw_best_kernels()};
-  return LW_OK;
+  **plan = (lw_plan){.options = options ? *options : (lw_plan_options){0}};
+  return take_options(*plan);
 }
 
 void lw_plan_destroy(lw_plan *plan) {
@@ -21,7 +34,9 @@ void lw_plan_destroy(lw_plan *plan) {
   lw_release(plan);
 }
 
-const char *lw_plan_message(const lw_plan *plan) { return plan->report.text; }
+const char *lw_plan_message(const lw_plan *plan) {
+  return plan ? plan->report.text : "out of memory";
+}
 
 const lw_tensor_type *lw_plan_type(const lw_plan *plan, lw_value value) {
   return value >= 0 && value < plan->node_count ? &plan->nodes[value].type : NULL;
@@ -39,6 +54,7 @@ static void *with_room(void *items, int32_t count, size_t item_size) {
 }
 
 static lw_status check_unfinished(lw_plan *plan) {
+  if (!plan->kernels) return LW_REFUSE(&plan->report, "the plan's options were refused");
   return plan->arena ? LW_REFUSE(&plan->report, "the plan is finished and cannot change") : LW_OK;
 }
 
@@ -70,8 +86,13 @@ lw_status lw_plan_input(lw_plan *plan, const lw_tensor_type *type, lw_value *val
 static lw_status begin_op(lw_plan *plan, lw_value input, lw_op_request *request) {
   LW_TRY(check_value(plan, input));
   LW_TRY(reserve_node(plan));
-  *request = (lw_op_request){
-      .kernels = plan->kernels, .report = &plan->report, .input = plan->nodes[input].type};
+  *request = (lw_op_request){.kernels = plan->kernels,
+                             .threads = plan->options.threads,
+                             .half_depthwise = plan->options.half_arithmetic
+                                                   ? lw_half_depthwise_for(plan->options.isa)
+                                                   : NULL,
+                             .report = &plan->report,
+                             .input = plan->nodes[input].type};
   return LW_OK;
 }
 
@@ -92,28 +113,33 @@ lw_status lw_plan_dwconv(lw_plan *plan, lw_value input, const lw_weights *weight
   return end_op(plan, input, &request, result);
 }
 
-lw_status lw_plan_conv(lw_plan *plan, lw_value input, const lw_weights *weights, const lw_conv_options *conv,
-                       const lw_window_options *options, lw_value *result) {
+lw_status lw_plan_conv(lw_plan *plan, lw_value input, const lw_weights *weights,
+                       const lw_conv_options *conv, const lw_window_options *options,
+                       lw_value *result) {
   lw_op_request request;
   LW_TRY(begin_op(plan, input, &request));
   LW_TRY(lw_make_conv(&request, weights, conv, options));
   return end_op(plan, input, &request, result);
 }
 
-lw_status lw_plan_maxpool(lw_plan *plan, lw_value input, const lw_pool_options *pool,
-                          const lw_window_options *options, lw_value *result) {
+static lw_status add_pool(lw_plan *plan, lw_value input, lw_pooling pooling,
+                          const lw_pool_options *pool, const lw_window_options *options,
+                          lw_value *result) {
   lw_op_request request;
   LW_TRY(begin_op(plan, input, &request));
-  LW_TRY(lw_make_maxpool(&request, pool, options));
+  LW_TRY(lw_make_pool(&request, pooling, pool, options));
   return end_op(plan, input, &request, result);
+}
+
+lw_status lw_plan_maxpool(lw_plan *plan, lw_value input, const lw_pool_options *pool,
+                          const lw_window_options *options, lw_value *result) {
+  return add_pool(plan, input, LW_MAXIMUM, pool, options, result);
 }
 
 lw_status lw_plan_avgpool(lw_plan *plan, lw_value input, const lw_pool_options *pool,
                           const lw_window_options *options, lw_value *result) {
-  lw_op_request request;
-  LW_TRY(begin_op(plan, input, &request));
-  LW_TRY(lw_make_avgpool(&request, pool, options));
-  return end_op(plan, input, &request, result);
+  return add_pool(plan, input, pool->count_padding ? LW_AVERAGE_WITH_PADDING : LW_AVERAGE, pool,
+                  options, result);
 }
 
 lw_status lw_plan_output(lw_plan *plan, lw_value value) {

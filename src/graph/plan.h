@@ -13,11 +13,13 @@ typedef struct {
 } lw_node;
 
 struct lw_plan {
-  const lw_kernels *kernels;
+  lw_plan_options options;
+  const lw_kernels *kernels; /* NULL if the options were refused */
   lw_node *nodes;
   lw_value *outputs;
   int32_t node_count, input_count, output_count;
-  char *arena; /* scratch, then the intermediates; NULL until the plan is finished */
+  size_t scratch_bytes; /* of each thread */
+  char *arena;          /* scratch, then the intermediates; NULL until the plan is finished */
   lw_report report;
 };
 

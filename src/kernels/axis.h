@@ -28,7 +28,8 @@ static inline bool lw_holds(lw_range range, int32_t index) {
 
 /* Part `index` of `total` things dealt into `parts` nearly equal runs. */
 static inline lw_range lw_share(int32_t total, int32_t index, int32_t parts) {
-  return (lw_range){(int32_t)((int64_t)total * index / parts), (int32_t)((int64_t)total * (index + 1) / parts)};
+  return (lw_range){(int32_t)((int64_t)total * index / parts),
+                    (int32_t)((int64_t)total * (index + 1) / parts)};
 }
 
 /* The cell that a tap reads. */

@@ -49,7 +49,7 @@ static void sweep_rows(const lw_block *block, const cut *cuts, const cut *end) {
   const size_t row_weights = (size_t)block->axis[LW_X].kernel * sizeof(vec);
   lw_run run = {.vector_weights = sizeof(vec) + (size_t)y->kernel * row_weights,
                 .row_step = block->input_step[LW_Y] * (size_t)y->dilation,
-                .last_vector = (size_t)(block->channels - LANES) * sizeof(float)};
+                .last_vector = (size_t)block->channels * CHANNEL_BYTES - sizeof(vec)};
   vec_store(run.min, vec_splat(block->clamp.min));
   vec_store(run.max, vec_splat(block->clamp.max));
 

@@ -29,6 +29,7 @@ typedef struct {
 } lw_tile_set;
 
 /* The best set for an undilated row, or the set that suits any row. */
-lw_tile_set lw_depthwise_tiles(int32_t kernel, int32_t stride, int32_t dilation);
+lw_tile_set lw_depthwise_tiles(int32_t kernel, int32_t stride, int32_t dilation)
+    SYMBOL(depthwise_tiles);
 
 #endif

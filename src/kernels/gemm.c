@@ -1,5 +1,6 @@
 /* The one matrix multiplication under everything dense. A tile of GEMM_ROWS x GEMM_VECTORS sums
- * stays in registers while the depth goes by: one broadcast of A per row, one load of B per vector. */
+ * stays in registers while the depth goes by: one broadcast of A per row, one load of B per vector.
+ */
 #include "kernels/isa.h"
 
 INLINE void add_products(int rows, int vectors, vec sums[GEMM_ROWS][GEMM_VECTORS], const float *a,
@@ -28,7 +29,8 @@ INLINE void multiply(int rows, int vectors, const lw_gemm *job, size_t row, lw_r
     vec sums[GEMM_ROWS][GEMM_VECTORS];
     UNROLLED
     for (int j = 0; j < vectors; j++) {
-      columns[j] = (size_t)(j < vectors - 1 ? (vector + j) * LANES : lw_min((vector + j) * LANES, job->columns - LANES));
+      columns[j] = (size_t)(j < vectors - 1 ? (vector + j) * LANES
+                                            : lw_min((vector + j) * LANES, job->columns - LANES));
       const vec bias = job->bias ? vec_load(job->bias + columns[j]) : vec_splat(0);
       UNROLLED
       for (int i = 0; i < rows; i++) sums[i][j] = bias;
@@ -59,7 +61,12 @@ INLINE void multiply(int rows, int vectors, const lw_gemm *job, size_t row, lw_r
 
 typedef void tile_function(const lw_gemm *job, size_t row, int32_t begin, int32_t end);
 
-#define EACH_HEIGHT(DO, vectors) DO(1, vectors) DO(2, vectors) DO(3, vectors) DO(4, vectors) DO(5, vectors) DO(6, vectors)
+#define EACH_LOW_HEIGHT(DO, vectors) DO(1, vectors) DO(2, vectors) DO(3, vectors) DO(4, vectors)
+#if GEMM_ROWS == 6
+#define EACH_HEIGHT(DO, vectors) EACH_LOW_HEIGHT(DO, vectors) DO(5, vectors) DO(6, vectors)
+#else
+#define EACH_HEIGHT EACH_LOW_HEIGHT
+#endif
 #if GEMM_VECTORS == 4
 #define EACH_TILE(DO) EACH_HEIGHT(DO, 1) EACH_HEIGHT(DO, 2) EACH_HEIGHT(DO, 4)
 #else
@@ -67,19 +74,18 @@ typedef void tile_function(const lw_gemm *job, size_t row, int32_t begin, int32_
 #endif
 
 #define DEFINE_TILE(rows, vectors)                                                                 \
-  static void tile_##rows##_##vectors(const lw_gemm *job, size_t row, int32_t begin, int32_t end) { \
+  static void tile_##rows##_##vectors(const lw_gemm *job, size_t row, int32_t begin,               \
+                                      int32_t end) {                                               \
     multiply(rows, vectors, job, row, (lw_range){begin, end});                                     \
   }
 #define LIST_TILE(rows, vectors) [(vectors) / 2][(rows) - 1] = tile_##rows##_##vectors,
 
 EACH_TILE(DEFINE_TILE)
-extern int32_t lw_tune[16];
 
 void lw_multiply(const lw_gemm *job) {
   static tile_function *const tiles[][GEMM_ROWS] = {EACH_TILE(LIST_TILE)};
   /* Rows of A take turns against as much of B as stays in cache. */
-  const size_t CACHED_B = lw_tune[0] ? (size_t)lw_tune[0] : 128 << 10;
-  const int32_t most = lw_tune[1] ? lw_tune[1] : GEMM_ROWS;
+  enum { CACHED_B = 128 << 10 };
   const int32_t panels = lw_max((int32_t)(CACHED_B / (job->depth * GEMM_VECTORS * sizeof(vec))), 1);
   for (int32_t begin = job->vectors.begin, end; begin < job->vectors.end; begin = end) {
     const int32_t left = job->vectors.end - begin, width = lw_panel_width(GEMM_VECTORS, left);
@@ -87,7 +93,7 @@ void lw_multiply(const lw_gemm *job) {
     for (int32_t row = 0, rows; row < job->rows; row += rows) {
       /* The last two tiles share their rows evenly, as a very low one waits on its own sums. */
       const int32_t rest = job->rows - row;
-      rows = rest <= most ? rest : rest < 2 * most ? (rest + 1) / 2 : most;
+      rows = rest <= GEMM_ROWS ? rest : rest < 2 * GEMM_ROWS ? (rest + 1) / 2 : GEMM_ROWS;
       tiles[width / 2][rows - 1](job, (size_t)row, begin, end);
     }
   }

@@ -8,8 +8,8 @@
 #include "lanewise.h"
 
 enum {
-  LW_MAX_LANES = 4,
-  LW_LARGEST_MEAN_PLANE = 4096,
+  LW_MAX_LANES = sizeof(void *) == 8 ? 16 : 4,
+  LW_LARGEST_MEAN_PLANE = 1 << 20,
   LW_WINOGRAD_TILES = 5,
   LW_LARGEST_WINOGRAD_SIDE = 8,
 };
@@ -19,6 +19,13 @@ static inline const float *lw_from(const void *base, size_t bytes) {
 }
 
 static inline float *lw_to(void *base, size_t bytes) { return (float *)((char *)base + bytes); }
+
+typedef enum {
+  LW_MAXIMUM,
+  LW_AVERAGE,
+  LW_AVERAGE_WITH_PADDING,
+  LW_MAXIMUM_OF_HALVES, /* each float is two halves; only with a vector of channels, in place */
+} lw_pooling;
 
 /* A part of a window operator, on pixels whose channels are adjacent. */
 typedef struct {
@@ -32,7 +39,7 @@ typedef struct {
   const float *weights; /* depthwise: for each vector of channels, its bias and then its taps */
   float *scratch;       /* separable pooling: scratch_rows x input columns x channels */
   int32_t scratch_rows;
-  bool counts_padding; /* in an average */
+  lw_pooling pooling;
 } lw_block;
 
 typedef void lw_block_kernel(const lw_block *block);
@@ -53,9 +60,9 @@ typedef struct {
   size_t length, runs, from_step, to_step;
 } lw_runs;
 
-/* c = clamp(a * b + bias), for some vectors of its columns. There is at least one vector of columns,
- * and a ragged last one moves back to overlap the one before. b holds panels one after another:
- * each is `depth` rows of lw_panel_width vectors. */
+/* c = clamp(a * b + bias), for some vectors of its columns. There is at least one vector of
+ * columns, and a ragged last one moves back to overlap the one before. b holds panels one after
+ * another: each is `depth` rows of lw_panel_width vectors. */
 typedef struct {
   const float *a, *b;
   const float *bias; /* NULL for none */
@@ -82,10 +89,12 @@ typedef struct {
   lw_clamp clamp;
 } lw_transform;
 
-/* F(outputs x outputs, kernel x kernel). Only `output` can return false: if a result is not finite. */
+/* F(outputs x outputs, kernel x kernel). Only `output` can return false: if a result is not finite.
+ */
 typedef struct {
   int32_t outputs, kernel;
-  bool (*input)(const lw_transform *), (*filter)(const lw_transform *), (*output)(const lw_transform *);
+  bool (*input)(const lw_transform *), (*filter)(const lw_transform *),
+      (*output)(const lw_transform *);
 } lw_winograd;
 
 typedef struct {
@@ -96,14 +105,14 @@ typedef struct {
   /* At least one vector of channels. A ragged last vector moves back to overlap the one before. */
   lw_block_kernel *depthwise;
   /* Any window and any channels. */
-  lw_block_kernel *maxpool, *avgpool;
+  lw_block_kernel *pool_separably;
   /* The mean of each plane, of one channel and from one vector to LW_LARGEST_MEAN_PLANE cells. */
   lw_block_kernel *mean_planes;
   /* These take an undilated window, 2 or 3 wide and no higher, that always holds some input.
    * The first needs a vector of channels and, if 3 wide, a horizontal stride of 1 or 2. The second
-   * needs one channel, a horizontal stride of 2 (or 1 if 3 wide), more outputs in a row than lanes, and at most one
-   * cell of padding at either end of a row (none at its start if 2 wide). */
-  lw_block_kernel *maxpool_channels, *maxpool_planes;
+   * needs one channel, a horizontal stride of 2 (or 1 if 3 wide), more outputs in a row than lanes,
+   * and at most one cell of padding at either end of a row (none at its start if 2 wide). */
+  lw_block_kernel *pool_channels, *pool_planes;
   /* Clamps the block's output where it lies. Pooling kernels leave that to this. */
   lw_block_kernel *clamp;
   /* These are indexed by the lw_dtype of the side that need not be float. Where lanes share a row,
@@ -117,7 +126,11 @@ typedef struct {
   void (*flush_subnormals)(float *vectors, size_t count);
 } lw_kernels;
 
-/* The best kernels for this processor. */
-const lw_kernels *lw_best_kernels(void);
+/* Each platform supplies these two. NULL if the processor lacks the instruction set. */
+const lw_kernels *lw_kernels_for(lw_isa isa);
+
+/* A depthwise kernel in half arithmetic, with vectors of LW_HALF_LANES; NULL if `isa` has none. */
+lw_block_kernel *lw_half_depthwise_for(lw_isa isa);
+enum { LW_HALF_LANES = 8 };
 
 #endif

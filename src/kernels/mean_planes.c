@@ -1,5 +1,5 @@
-/* The mean of each of many small planes, a lane's worth of planes at a time. */
-#include "kernels/isa.h"
+/* The mean of each of many planes, a lane's worth of planes at a time. */
+#include "kernels/reduction.h"
 
 void lw_mean_planes(const lw_block *block) {
   const int32_t cells = block->axis[LW_Y].in * block->axis[LW_X].in, rest = cells % LANES;
@@ -10,12 +10,20 @@ void lw_mean_planes(const lw_block *block) {
     for (int lane = 0; lane < LANES; lane++) {
       planes[lane] = lw_from(block->input, (size_t)lw_min(first + lane, block->planes - 1) *
                                                block->input_step[LW_CHANNEL]);
-      sums[lane] = vec_load(planes[lane]);
+      sums[lane] = vec_splat(0);
     }
-    for (int32_t at = LANES; at < cells - rest; at += LANES) {
+    for (int32_t at = 0; at < cells - rest;) {
+      vec parts[LANES];
       UNROLLED
-      for (int lane = 0; lane < LANES; lane++)
-        sums[lane] = vec_add(sums[lane], vec_load(planes[lane] + at));
+      for (int lane = 0; lane < LANES; lane++) parts[lane] = vec_load(planes[lane] + at);
+      const int32_t end = lw_min(at + LONGEST_SUM * LANES, cells - rest);
+      for (at += LANES; at < end; at += LANES) {
+        UNROLLED
+        for (int lane = 0; lane < LANES; lane++)
+          parts[lane] = vec_add(parts[lane], vec_load(planes[lane] + at));
+      }
+      UNROLLED
+      for (int lane = 0; lane < LANES; lane++) sums[lane] = vec_add(sums[lane], parts[lane]);
     }
 
     /* Transposed, each lane belongs to one plane, and the cells left over are the last vectors. */

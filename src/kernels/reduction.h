@@ -4,14 +4,39 @@
 
 #include "kernels/isa.h"
 
+#include <math.h>
+
 /* Where the quick maximum can drop a NaN, kernels also fold the inputs into a witness, which any
  * NaN turns into NaN, and they turn to the slower exact maximum only then. */
-typedef enum { QUICK_MAX, EXACT_MAX, SUM } reduction;
+typedef enum { QUICK_MAX, EXACT_MAX, SUM, HALF_MAX } reduction;
+
+/* Rounding errors grow with the length of a running sum, so none has more terms than this. */
+enum { LONGEST_SUM = 512 };
 
 INLINE vec combine(reduction how, vec a, vec b) {
-  vec result = how == SUM ? vec_add(a, b) : how == QUICK_MAX ? vec_max_quick(a, b) : vec_max(a, b);
+  vec result = how == HALF_MAX    ? vec_max_rank(a, b)
+               : how == SUM       ? vec_add(a, b)
+               : how == QUICK_MAX ? vec_max_quick(a, b)
+                                  : vec_max(a, b);
   KEEP_ORDER(result);
   return result;
+}
+
+INLINE float identity(reduction how) { return how == SUM ? 0 : -INFINITY; }
+
+INLINE reduction first_try(const lw_block *block) {
+  return block->pooling == LW_MAXIMUM             ? QUICK_MAX
+         : block->pooling == LW_MAXIMUM_OF_HALVES ? HALF_MAX
+                                                  : SUM;
+}
+
+/* How many cells along one axis an output's average counts. */
+static inline float divisor(const lw_block *block, int along, int32_t output) {
+  const lw_axis *axis = &block->axis[along];
+  const bool counts_padding = block->pooling == LW_AVERAGE_WITH_PADDING;
+  return (float)lw_length(
+      counts_padding ? lw_inside(output * axis->stride, axis->dilation, axis->kernel, axis->padded)
+                     : lw_taps(axis, output));
 }
 
 INLINE bool needs_witness(reduction how) { return how == QUICK_MAX && !QUICK_MAX_KEEPS_NAN; }
@@ -23,8 +48,14 @@ INLINE void witness_two(vec *witness, vec a, vec b) {
 }
 
 /* Where there is no room for a vector, a `single` float stands in for one. */
-INLINE vec load_cells(bool single, const float *from) {
+INLINE vec load_cells(reduction how, bool single, const float *from) {
+  if (how == HALF_MAX) return vec_half_ranks(vec_load(from));
   return single ? vec_splat(*from) : vec_load(from);
+}
+
+/* What is stored for a result. */
+INLINE vec finish(reduction how, vec result, vec scale) {
+  return how == SUM ? vec_mul(result, scale) : how == HALF_MAX ? vec_ranked_halves(result) : result;
 }
 
 #endif

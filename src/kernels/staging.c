@@ -36,23 +36,28 @@ INLINE void move_element(bool from_half, bool to_half, const char *from, char *t
 }
 
 INLINE void copy_runs(bool from_half, bool to_half, const lw_runs *job) {
-  const size_t length = job->length, from_size = element_size(from_half), to_size = element_size(to_half);
+  const size_t length = job->length, from_size = element_size(from_half),
+               to_size = element_size(to_half);
   const size_t from_step = job->from_step, to_step = job->to_step;
   const size_t chunk = from_half || to_half ? 1 : 4;
   const char *from_run = job->from;
   char *to_run = job->to;
   for (size_t runs = job->runs; runs > 0; runs--, from_run += from_step, to_run += to_step) {
     if (length < LANES) {
-      for (size_t i = 0; i < length; i++) move_element(from_half, to_half, from_run + i * from_size, to_run + i * to_size);
+      for (size_t i = 0; i < length; i++)
+        move_element(from_half, to_half, from_run + i * from_size, to_run + i * to_size);
       continue;
     }
     const char *from = from_run, *const last = from + (length - LANES) * from_size;
     char *to = to_run;
-    for (; chunk > 1 && last - from >= (ptrdiff_t)(chunk * LANES * from_size); from += chunk * LANES * from_size, to += chunk * LANES * to_size) {
+    for (; chunk > 1 && last - from >= (ptrdiff_t)(chunk * LANES * from_size);
+         from += chunk * LANES * from_size, to += chunk * LANES * to_size) {
       UNROLLED
-      for (size_t i = 0; i < chunk * LANES; i += LANES) store_as(to_half, to + i * to_size, load_as(from_half, from + i * from_size));
+      for (size_t i = 0; i < chunk * LANES; i += LANES)
+        store_as(to_half, to + i * to_size, load_as(from_half, from + i * from_size));
     }
-    for (; from < last; from += LANES * from_size, to += LANES * to_size) store_as(to_half, to, load_as(from_half, from));
+    for (; from < last; from += LANES * from_size, to += LANES * to_size)
+      store_as(to_half, to, load_as(from_half, from));
     store_as(to_half, to_run + (length - LANES) * to_size, load_as(from_half, last));
   }
 }
@@ -62,7 +67,8 @@ void lw_widen_runs(const lw_runs *job) { copy_runs(true, false, job); }
 void lw_narrow_runs(const lw_runs *job) { copy_runs(false, true, job); }
 
 /* Moves LANES elements of each lane's row to or from their vectors. */
-INLINE void move_square(bool gathers, bool is_half, char *row, const size_t *offsets, char *vectors, size_t step) {
+INLINE void move_square(bool gathers, bool is_half, char *row, const size_t *offsets, char *vectors,
+                        size_t step) {
   vec square[LANES];
   UNROLLED
   for (size_t i = 0; i < LANES; i++) {
@@ -88,7 +94,8 @@ INLINE void move_lanes(bool gathers, bool is_half, const lw_lane_copy *copy) {
     char *row = (char *)copy->rows_base + index * copy->row_step;
     char *vectors = (char *)copy->vectors + index * length * step;
     if (length >= LANES) {
-      char *const last = row + (length - LANES) * size, *const last_vectors = vectors + (length - LANES) * step;
+      char *const last = row + (length - LANES) * size, *const last_vectors =
+                                                            vectors + (length - LANES) * step;
       for (;;) {
         move_square(gathers, is_half, row, offsets, vectors, step);
         if (row == last) break;
@@ -101,7 +108,8 @@ INLINE void move_lanes(bool gathers, bool is_half, const lw_lane_copy *copy) {
     for (size_t i = 0; i < length; i++, row += size, vectors += step) {
       for (size_t lane = LANES; lane-- > 0;) {
         char *cell = row + copy->offsets[lane], *element = vectors + lane * sizeof(float);
-        move_element(gathers && is_half, !gathers && is_half, gathers ? cell : element, gathers ? element : cell);
+        move_element(gathers && is_half, !gathers && is_half, gathers ? cell : element,
+                     gathers ? element : cell);
       }
     }
   }
@@ -126,5 +134,6 @@ void lw_zero(float *to, size_t count) {
 }
 
 void lw_flush_subnormals(float *vectors, size_t count) {
-  for (size_t i = 0; i < count * LANES; i += LANES) vec_store(vectors + i, vec_flush(vec_load(vectors + i)));
+  for (size_t i = 0; i < count * LANES; i += LANES)
+    vec_store(vectors + i, vec_flush(vec_load(vectors + i)));
 }

@@ -1,26 +1,22 @@
 #include "kernels/isa.h"
 
-const lw_kernels *lw_best_kernels(void) {
-  static const lw_kernels kernels = {
-      .lanes = LANES,
-      .depthwise = lw_depthwise,
-      .maxpool = lw_maxpool,
-      .avgpool = lw_avgpool,
-      .mean_planes = lw_mean_planes,
-      .maxpool_channels = lw_maxpool_channels,
-      .maxpool_planes = lw_maxpool_planes,
-      .clamp = lw_clamp_block,
-.tile_rows = GEMM_ROWS,
-.panel_vectors = GEMM_VECTORS,
-.multiply = lw_multiply,
-.winograd = lw_winograd_tiles,
-.interleave = {lw_interleave, lw_interleave_halves},
-.deinterleave = {lw_deinterleave, lw_deinterleave_halves},
-.to_floats = {lw_copy_runs, lw_widen_runs},
-.from_floats = {lw_copy_runs, lw_narrow_runs},
-.repeat = lw_repeat,
-.zero = lw_zero,
-.flush_subnormals = lw_flush_subnormals,
-  };
-  return &kernels;
-}
+const lw_kernels lw_table = {
+    .lanes = LANES,
+    .depthwise = lw_depthwise,
+    .pool_separably = lw_pool_separably,
+    .pool_channels = lw_pool_channels,
+    .pool_planes = lw_pool_planes,
+    .mean_planes = lw_mean_planes,
+    .clamp = lw_clamp_block,
+    .tile_rows = GEMM_ROWS,
+    .panel_vectors = GEMM_VECTORS,
+    .multiply = lw_multiply,
+    .winograd = lw_winograd_tiles,
+    .interleave = {lw_interleave, lw_interleave_halves},
+    .deinterleave = {lw_deinterleave, lw_deinterleave_halves},
+    .to_floats = {lw_copy_runs, lw_widen_runs},
+    .from_floats = {lw_copy_runs, lw_narrow_runs},
+    .repeat = lw_repeat,
+    .zero = lw_zero,
+    .flush_subnormals = lw_flush_subnormals,
+};

@@ -46,7 +46,8 @@ INLINE vec weighted_sum(int count, const float *factors, const vec *terms) {
 }
 
 /* One point's row, over the values whose index is `start` plus a multiple of `every`. */
-INLINE vec row_part(transform kind, int side, int count, int point, int start, int every, const vec *values) {
+INLINE vec row_part(transform kind, int side, int count, int point, int start, int every,
+                    const vec *values) {
   float factors[SIDE];
   UNROLLED
   for (int i = 0; i < count; i++) {
@@ -55,7 +56,8 @@ INLINE vec row_part(transform kind, int side, int count, int point, int start, i
   return weighted_sum(count, factors, values);
 }
 
-/* From cells or taps to points. The rows of +p and -p differ only in the sign of their odd terms. */
+/* From cells or taps to points. The rows of +p and -p differ only in the sign of their odd terms.
+ */
 INLINE void to_points(transform kind, int side, int count, const vec *values, vec *points) {
   points[0] = row_part(kind, side, count, 0, 0, 1, values);
   UNROLLED
@@ -79,7 +81,8 @@ INLINE void from_points(int side, int count, const vec *points, vec *outputs) {
     for (int point = 0; point < side; point++) {
       const bool is_end = point == 0 || point == side - 1, is_plus = !is_end && point % 2 == 1;
       factors[point] = is_end || is_plus ? coefficient(OUTPUT, side, count, point, output) : 0;
-      terms[point] = !is_plus ? points[point] : (output % 2 ? vec_sub : vec_add)(points[point], points[point + 1]);
+      terms[point] = !is_plus ? points[point]
+                              : (output % 2 ? vec_sub : vec_add)(points[point], points[point + 1]);
     }
     outputs[output] = weighted_sum(side, factors, terms);
   }
@@ -94,13 +97,15 @@ INLINE void transform_line(transform kind, int side, int count, const vec *from,
 }
 
 /* Transforms one vector of channels. Returns a vector that holds NaN if an output is not finite. */
-INLINE vec transform_vector(transform kind, int side, int count, const lw_transform *job, size_t at) {
+INLINE vec transform_vector(transform kind, int side, int count, const lw_transform *job,
+                            size_t at) {
   const int before = kind == OUTPUT ? side : count, after = kind == OUTPUT ? count : side;
   const size_t from_pixel = job->from_step[LW_X], to_pixel = job->to_step[LW_X];
   vec halfway[SIDE * SIDE], from[SIDE], to[SIDE], witness = vec_splat(0);
 
   const float *row = lw_from(job->from, at);
-  for (vec *line = halfway; line != halfway + before; line++, row = lw_from(row, job->from_step[LW_Y])) {
+  for (vec *line = halfway; line != halfway + before;
+       line++, row = lw_from(row, job->from_step[LW_Y])) {
     const float *cell = row;
     UNROLLED
     for (int i = 0; i < before; i++, cell = lw_from(cell, from_pixel)) from[i] = vec_load(cell);
@@ -111,7 +116,8 @@ INLINE vec transform_vector(transform kind, int side, int count, const lw_transf
 
   const size_t to_row = job->to_step[LW_Y];
   float *column = lw_to(job->to, at);
-  for (const vec *line = halfway; line != halfway + after * before; line += before, column = lw_to(column, to_pixel)) {
+  for (const vec *line = halfway; line != halfway + after * before;
+       line += before, column = lw_to(column, to_pixel)) {
     transform_line(kind, side, count, line, to);
     if (kind == OUTPUT) {
       const vec bias = vec_load(lw_from(job->bias, at));
@@ -139,7 +145,9 @@ INLINE bool transform_tile(transform kind, int side, int count, const lw_transfo
 }
 
 #define DEFINE_TRANSFORM(kind, side, count)                                                        \
-  static bool kind##_##side##_##count(const lw_transform *job) { return transform_tile(kind, side, count, job); }
+  static bool kind##_##side##_##count(const lw_transform *job) {                                   \
+    return transform_tile(kind, side, count, job);                                                 \
+  }
 
 DEFINE_TRANSFORM(INPUT, 4, 4)
 DEFINE_TRANSFORM(INPUT, 6, 6)
@@ -156,6 +164,8 @@ DEFINE_TRANSFORM(OUTPUT, 8, 4)
 DEFINE_TRANSFORM(OUTPUT, 8, 6)
 
 const lw_winograd lw_winograd_tiles[LW_WINOGRAD_TILES] = {
-    {2, 3, INPUT_4_4, FILTER_4_3, OUTPUT_4_2}, {4, 3, INPUT_6_6, FILTER_6_3, OUTPUT_6_4},
-    {6, 3, INPUT_8_8, FILTER_8_3, OUTPUT_8_6}, {2, 5, INPUT_6_6, FILTER_6_5, OUTPUT_6_2},
+    {2, 3, INPUT_4_4, FILTER_4_3, OUTPUT_4_2},
+    {4, 3, INPUT_6_6, FILTER_6_3, OUTPUT_6_4},
+    {6, 3, INPUT_8_8, FILTER_8_3, OUTPUT_8_6},
+    {2, 5, INPUT_6_6, FILTER_6_5, OUTPUT_6_2},
     {4, 5, INPUT_8_8, FILTER_8_5, OUTPUT_8_4}};

@@ -10,7 +10,7 @@
 typedef enum {
   LW_ROUTE_IN_PLACE, /* NHWC channels, where they lie */
   LW_ROUTE_PLANAR,   /* NCHW columns, where they lie */
-  LW_ROUTE_COPIED, /* NHWC channels, as floats in scratch, each `multiplier` times */
+  LW_ROUTE_COPIED,   /* NHWC channels, as floats in scratch, each `multiplier` times */
   LW_ROUTE_PLANES,   /* NCHW channels, interleaved in scratch */
   LW_ROUTE_BANDS,    /* too few channels for a vector: bands of the image, interleaved in scratch */
 } lw_route;
@@ -20,12 +20,12 @@ typedef struct {
   const lw_kernels *kernels;
   lw_block_kernel *kernel;
   lw_geometry geometry;
-  bool counts_padding;
+  lw_pooling pooling;
   lw_route route;
-  int32_t multiplier;
+  int32_t lanes, multiplier;
   int32_t vectors, groups; /* vectors of channels, and how many groups they are dealt into */
   int32_t extent[2];       /* outputs to a block */
-  int32_t task_extent[2]; /* the same, for all lanes of a block of bands */
+  int32_t task_extent[2];  /* the same, for all lanes of a block of bands */
   int32_t scratch_rows;
   int band_axis;
   size_t staged_output, kernel_scratch; /* byte offsets in scratch; the staged input comes first */
@@ -38,7 +38,8 @@ typedef struct {
 enum { LW_CROWDED_PIXEL = 256 };
 
 static inline bool lw_stages_output(const lw_channelwise *op) {
-  return op->route == LW_ROUTE_PLANES || op->route == LW_ROUTE_BANDS || op->geometry.dtype != LW_FLOAT32;
+  return op->route == LW_ROUTE_PLANES || op->route == LW_ROUTE_BANDS ||
+         (op->route == LW_ROUTE_COPIED && op->geometry.dtype != LW_FLOAT32);
 }
 
 /* What an operator asks for. */
@@ -46,8 +47,9 @@ typedef struct {
   lw_block_kernel *kernel;
   lw_route route;
   size_t lane_weights; /* floats to leave for each lane, which the operator then fills */
+  bool adds_halves;    /* the kernel is lw_half_depthwise_for's, and the weights are halves */
   bool is_separable;   /* the kernel needs lw_block's scratch */
-  bool counts_padding;
+  lw_pooling pooling;
 } lw_channelwise_needs;
 
 /* The route that fills every lane with channels or bands. */

@@ -12,18 +12,20 @@ enum {
 };
 
 /* Most channels in one block of NHWC. */
-enum { SEPARABLE_CHANNELS = 256, IN_PLACE_CHANNELS = 1024 };
+enum { SEPARABLE_CHANNELS = 256, IN_PLACE_CHANNELS = 2048 };
 
 lw_route lw_vector_route(const lw_geometry *geometry, int32_t lanes) {
   if (geometry->output_channels < lanes) return LW_ROUTE_BANDS;
   if (geometry->layout == LW_LAYOUT_NCHW) return LW_ROUTE_PLANES;
-  const bool is_ready = geometry->output_channels == geometry->channels && geometry->dtype == LW_FLOAT32;
+  const bool is_ready =
+      geometry->output_channels == geometry->channels && geometry->dtype == LW_FLOAT32;
   return is_ready ? LW_ROUTE_IN_PLACE : LW_ROUTE_COPIED;
 }
 
 /* Roughly the pixels that a block keeps in cache. */
 static uint64_t block_pixels(const lw_axis axis[2], const int32_t extent[2]) {
-  return (uint64_t)lw_cells(&axis[LW_Y], extent[LW_Y]) * (uint64_t)lw_cells(&axis[LW_X], extent[LW_X]) +
+  return (uint64_t)lw_cells(&axis[LW_Y], extent[LW_Y]) *
+             (uint64_t)lw_cells(&axis[LW_X], extent[LW_X]) +
          (uint64_t)extent[LW_Y] * (uint64_t)extent[LW_X];
 }
 
@@ -53,7 +55,7 @@ static int32_t planes_per_block(const lw_channelwise *op, int32_t bytes, int32_t
 /* Sets the extent, and returns the most vectors in a block. */
 static int32_t choose_block(lw_channelwise *op, bool is_separable) {
   const lw_axis *axis = op->geometry.axis;
-  const int32_t lanes = op->kernels->lanes;
+  const int32_t lanes = op->lanes;
   if (op->route == LW_ROUTE_BANDS) {
     const int32_t group = op->geometry.layout == LW_LAYOUT_NHWC ? op->vectors : 1;
     fit_extent(op, STAGED_BLOCK, group * lanes);
@@ -73,27 +75,51 @@ static int32_t choose_block(lw_channelwise *op, bool is_separable) {
     return lanes * planes_per_block(op, UNSTAGED_BLOCK, lanes);
   }
   const bool is_staged = op->route == LW_ROUTE_COPIED;
-  const int32_t channels = is_staged      ? LW_MOST_REPEATED_CHANNELS
-                           : is_separable ? SEPARABLE_CHANNELS
-                                          : IN_PLACE_CHANNELS;
+  const bool reuses_columns = is_separable && axis[LW_X].out > 1;
+  const int32_t channels = is_staged        ? LW_MOST_REPEATED_CHANNELS
+                           : reuses_columns ? SEPARABLE_CHANNELS
+                                            : IN_PLACE_CHANNELS;
   const int32_t group = lw_min(op->vectors, channels / lanes);
   fit_extent(op, is_staged ? STAGED_BLOCK : UNSTAGED_BLOCK, group * lanes);
   /* A window can be too large for any block. Then it is staged a few channels at a time. */
   return is_staged ? lw_min(group, lw_max(planes_per_block(op, UNSTAGED_BLOCK, lanes), 4)) : group;
 }
 
-static void cut_into_tasks(lw_channelwise *op, bool is_separable) {
-  op->groups = lw_divide_up(op->vectors, choose_block(op, is_separable));
+static void count_tasks(lw_channelwise *op) {
   for (int i = LW_Y; i <= LW_X; i++) {
     const bool is_banded = op->route == LW_ROUTE_BANDS && i == op->band_axis;
-    op->task_extent[i] = op->extent[i] * (is_banded ? op->kernels->lanes : 1);
+    op->task_extent[i] = op->extent[i] * (is_banded ? op->lanes : 1);
   }
-  op->op.tasks = op->geometry.batch * op->groups * lw_count_blocks(op->geometry.axis, op->task_extent);
+  op->op.tasks =
+      op->geometry.batch * op->groups * lw_count_blocks(op->geometry.axis, op->task_extent);
+}
+
+/* Threads get smaller blocks: of fewer planes, or of fewer rows, or else of fewer channels. */
+static void cut_into_tasks(lw_channelwise *op, bool is_separable, int32_t threads) {
+  const lw_axis *y = &op->geometry.axis[LW_Y], *x = &op->geometry.axis[LW_X];
+  const float rows = (float)lw_min(y->kernel, y->in), columns = (float)lw_min(x->kernel, x->in);
+  const float taps =
+      is_separable ? 2 * (rows * (float)x->in / (float)x->out + columns) : rows * columns + 4;
+  op->op.cost = (float)op->geometry.batch * (float)op->geometry.output_channels * (float)y->out *
+                (float)x->out * taps / (float)op->lanes;
+  op->groups = lw_divide_up(op->vectors, choose_block(op, is_separable));
+  const bool is_planar = op->geometry.layout == LW_LAYOUT_NCHW;
+  for (count_tasks(op); op->op.tasks < lw_wanted_tasks(threads, op->op.cost); count_tasks(op)) {
+    /* A group keeps two vectors, since a ragged last one reaches back into the one before. */
+    const bool has_channels = op->route != LW_ROUTE_BANDS && op->vectors >= 4 * op->groups;
+    if (has_channels && (is_planar || op->extent[LW_Y] == 1)) {
+      op->groups *= 2;
+    } else if (op->extent[LW_Y] > 1) {
+      op->extent[LW_Y] = (op->extent[LW_Y] + 1) / 2;
+    } else {
+      break;
+    }
+  }
 }
 
 static void lay_out_scratch(lw_channelwise *op, bool is_separable) {
   const lw_axis *axis = op->geometry.axis;
-  const int32_t lanes = op->kernels->lanes;
+  const int32_t lanes = op->lanes;
   const int32_t channels =
       op->route == LW_ROUTE_PLANAR ? 1 : lanes * lw_divide_up(op->vectors, op->groups);
   const uint64_t pixel = (uint64_t)channels * sizeof(float), padded_pixel = pixel + LW_CACHE_LINE;
@@ -104,8 +130,9 @@ static void lay_out_scratch(lw_channelwise *op, bool is_separable) {
   uint64_t bytes = 0;
   if (stages_output || op->route == LW_ROUTE_COPIED) {
     /* The spare line takes what the repeat kernel writes past the end. */
-    bytes = lw_whole_lines((uint64_t)lw_cells(&axis[LW_Y], op->extent[LW_Y]) * columns * staged_pixel) +
-            LW_CACHE_LINE;
+    bytes =
+        lw_whole_lines((uint64_t)lw_cells(&axis[LW_Y], op->extent[LW_Y]) * columns * staged_pixel) +
+        LW_CACHE_LINE;
   }
   op->staged_output = (size_t)bytes;
   if (stages_output)
@@ -120,34 +147,37 @@ static void lay_out_scratch(lw_channelwise *op, bool is_separable) {
 
 lw_status lw_make_channelwise(lw_op_request *request, const lw_geometry *geometry,
                               const lw_channelwise_needs *needs) {
-  const int32_t lanes = request->kernels->lanes, channels = geometry->output_channels;
+  const int32_t lanes = needs->adds_halves ? LW_HALF_LANES : request->kernels->lanes,
+                channels = geometry->output_channels;
   const lw_route route = needs->route;
   const int32_t vectors = route == LW_ROUTE_BANDS || route == LW_ROUTE_PLANAR
                               ? channels
                               : lw_divide_up(channels, lanes);
   const uint64_t head = lw_whole_lines(sizeof(lw_channelwise));
-  const uint64_t vector_weights = (uint64_t)needs->lane_weights * (uint64_t)lanes;
+  const uint64_t vector_weights =
+      (uint64_t)needs->lane_weights * (uint64_t)(needs->adds_halves ? lanes / 2 : lanes);
   lw_channelwise *op = lw_allocate(head + (uint64_t)vectors * vector_weights * sizeof(float));
   if (!op) return lw_fail_to_allocate(request->report);
 
   *op = (lw_channelwise){.op.run = lw_run_channelwise,
                          .kernels = request->kernels,
                          .kernel = needs->kernel,
-                         .counts_padding = needs->counts_padding,
+                         .pooling = needs->pooling,
                          .geometry = *geometry,
                          .route = route,
+                         .lanes = lanes,
                          .multiplier = channels / geometry->channels,
                          .vectors = vectors,
                          .vector_weights = (size_t)vector_weights,
                          .weights = (float *)op + head / sizeof(float)};
-  cut_into_tasks(op, needs->is_separable);
+  cut_into_tasks(op, needs->is_separable, request->threads);
   lay_out_scratch(op, needs->is_separable);
   request->op = &op->op;
   return LW_OK;
 }
 
 int32_t lw_lane_channel(const lw_channelwise *op, int32_t vector, int32_t lane) {
-  const int32_t lanes = op->kernels->lanes, channels = op->geometry.output_channels;
+  const int32_t lanes = op->lanes, channels = op->geometry.output_channels;
   if (op->route == LW_ROUTE_BANDS) return vector;
   if (op->route == LW_ROUTE_PLANES) return lw_min(vector * lanes + lane, channels - 1);
   return lw_min(vector * lanes, channels - lanes) + lane;

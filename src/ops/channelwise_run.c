@@ -19,7 +19,7 @@ static void compute(const task *job, const lw_region *region, int32_t channels, 
                     .weights = op->weights + (size_t)job->vectors.begin * op->vector_weights,
                     .scratch = lw_to(job->scratch, op->kernel_scratch),
                     .scratch_rows = op->scratch_rows,
-                    .counts_padding = op->counts_padding};
+                    .pooling = op->pooling};
   for (int i = LW_Y; i <= LW_CHANNEL; i++) {
     block.input_step[i] = region->input.step[i];
     block.output_step[i] = region->output.step[i];
@@ -32,7 +32,8 @@ static void compute(const task *job, const lw_region *region, int32_t channels, 
 static lw_region in_scratch(const task *job, const lw_region *region, int32_t depth) {
   lw_region staged = *region;
   staged.input = lw_pixel_view(job->scratch, region->input.size, depth);
-  staged.output = lw_pixel_view(lw_to(job->scratch, job->op->staged_output), region->output.size, depth);
+  staged.output =
+      lw_pixel_view(lw_to(job->scratch, job->op->staged_output), region->output.size, depth);
   return staged;
 }
 
@@ -46,9 +47,10 @@ static void run_in_place(const task *job, lw_region *region, lw_range channels) 
 static void run_staged(const task *job, const lw_region *region, lw_range channels) {
   const lw_channelwise *op = job->op;
   const bool is_planar = op->route == LW_ROUTE_PLANES;
-  const int32_t count = is_planar ? lw_length(job->vectors) * op->kernels->lanes : lw_length(channels);
+  const int32_t count = is_planar ? lw_length(job->vectors) * op->lanes : lw_length(channels);
   const bool is_spaced = is_planar && (size_t)count * sizeof(float) % LW_CROWDED_PIXEL == 0;
-  lw_region staged = in_scratch(job, region, count + (is_spaced ? LW_CACHE_LINE / (int32_t)sizeof(float) : 0));
+  lw_region staged =
+      in_scratch(job, region, count + (is_spaced ? LW_CACHE_LINE / (int32_t)sizeof(float) : 0));
   if (!lw_stages_output(op)) {
     staged.output = region->output;
     staged.output.data += (size_t)channels.begin * sizeof(float);
@@ -62,7 +64,7 @@ static void run_staged(const task *job, const lw_region *region, lw_range channe
 static void run_band(const task *job, const lw_region *region, int32_t total) {
   const lw_channelwise *op = job->op;
   const int along = op->band_axis;
-  const int32_t lanes = op->kernels->lanes, band = region->axis[along].out;
+  const int32_t lanes = op->lanes, band = region->axis[along].out;
   const int32_t first = job->vectors.begin, depth = lw_length(job->vectors) * lanes;
   const int32_t copies = op->geometry.layout == LW_LAYOUT_NCHW ? 1 : op->multiplier;
   const lw_region staged = in_scratch(job, region, depth);
@@ -73,9 +75,11 @@ static void run_band(const task *job, const lw_region *region, int32_t total) {
     const size_t shift = (size_t)lw_min(lane * band, total - band);
     in.offsets[lane] = shift * (size_t)region->axis[along].stride * region->input.step[along] +
                        (size_t)(first / op->multiplier) * region->input.step[LW_CHANNEL];
-    out.offsets[lane] = shift * region->output.step[along] + (size_t)first * region->output.step[LW_CHANNEL];
+    out.offsets[lane] =
+        shift * region->output.step[along] + (size_t)first * region->output.step[LW_CHANNEL];
   }
-  for (int32_t copy = 0; copy < copies; copy++, in.vectors += lanes) op->kernels->interleave[op->geometry.dtype](&in);
+  for (int32_t copy = 0; copy < copies; copy++, in.vectors += lanes)
+    op->kernels->interleave[op->geometry.dtype](&in);
   compute(job, &staged, depth, 1);
   op->kernels->deinterleave[op->geometry.dtype](&out);
 }
@@ -89,7 +93,7 @@ static void run_bands(const task *job, const lw_region *image, lw_range outputs[
     int32_t band;
     if (lw_holds(interior, next)) {
       total = lw_min(interior.end, all.end) - next;
-      band = lw_divide_up(total, job->op->kernels->lanes);
+      band = lw_divide_up(total, job->op->lanes);
     } else {
       const int32_t end = next < interior.begin ? lw_min(interior.begin, all.end) : all.end;
       total = band = lw_min(end - next, job->op->extent[along]);
@@ -116,8 +120,9 @@ void lw_run_channelwise(const lw_op *base, const lw_buffers *buffers, int32_t in
     return;
   }
 
-  const int32_t lanes = op->route == LW_ROUTE_PLANAR ? 1 : op->kernels->lanes;
-  const lw_range channels = {job.vectors.begin * lanes, lw_min(job.vectors.end * lanes, geometry->output_channels)};
+  const int32_t lanes = op->route == LW_ROUTE_PLANAR ? 1 : op->lanes;
+  const lw_range channels = {job.vectors.begin * lanes,
+                             lw_min(job.vectors.end * lanes, geometry->output_channels)};
   lw_region region = lw_subregion(&image, outputs);
   if (op->route == LW_ROUTE_IN_PLACE || op->route == LW_ROUTE_PLANAR) {
     run_in_place(&job, &region, channels);

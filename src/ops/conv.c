@@ -2,14 +2,9 @@
 #include "ops/conv.h"
 #include "ops/memory.h"
 
-extern int32_t lw_tune[16];
-#define TUNE(i, d) (lw_tune[i] ? lw_tune[i] : (d))
 /* A block's matrices stay in the second-level cache, unless that leaves them too few rows to be
  * worth a pass over the filter. */
-#define BLOCK_BYTES TUNE(3, 128 << 10)
-#define WINOGRAD_BLOCK_BYTES TUNE(4, 256 << 10)
-#define FEWEST_ROWS TUNE(5, 48)
-#define FEWEST_TILES TUNE(6, 24)
+enum { BLOCK_BYTES = 256 << 10, FEWEST_ROWS = 48, FEWEST_TILES = 16 };
 
 bool lw_suits_winograd(const lw_axis axis[2]) {
   const lw_axis *y = &axis[LW_Y], *x = &axis[LW_X];
@@ -21,17 +16,20 @@ static lw_status check_algorithm(lw_report *report, lw_algorithm algorithm, cons
   const lw_axis *y = &axis[LW_Y], *x = &axis[LW_X];
   LW_TRY(lw_check_choice(report, "algorithm", (int)algorithm, LW_ALGORITHM_WINOGRAD));
   if (algorithm != LW_ALGORITHM_WINOGRAD || lw_suits_winograd(axis)) return LW_OK;
-  return LW_REFUSE(report,
-                   "algorithm 'winograd' needs a 3x3 or 5x5 filter with strides and dilations of 1, "
-                   "not a %dx%d filter with strides [%d, %d] and dilations [%d, %d]",
-                   y->kernel, x->kernel, y->stride, x->stride, y->dilation, x->dilation);
+  return LW_REFUSE(
+      report,
+      "algorithm 'winograd' needs a 3x3 or 5x5 filter with strides and dilations of 1, "
+      "not a %dx%d filter with strides [%d, %d] and dilations [%d, %d]",
+      y->kernel, x->kernel, y->stride, x->stride, y->dilation, x->dilation);
 }
 
 static bool stages_input(const lw_conv *op) {
   return op->geometry.layout == LW_LAYOUT_NCHW || op->geometry.dtype != LW_FLOAT32;
 }
 
-static bool stages_output(const lw_conv *op) { return stages_input(op) || op->outputs < op->columns; }
+static bool stages_output(const lw_conv *op) {
+  return stages_input(op) || op->outputs < op->columns;
+}
 
 /* Pointwise windows ignore rows, so the image may as well be a single one. */
 static void join_rows(lw_axis axis[2]) {
@@ -52,8 +50,10 @@ static int32_t choose_extent(lw_conv *op, int32_t side, int32_t wanted) {
   return rows * columns;
 }
 
-static int32_t units_in(int32_t bytes, uint64_t floats_each, int32_t fewest) {
-  return lw_max((int32_t)((uint64_t)bytes / sizeof(float) / floats_each), fewest);
+/* Units for one block, of an image's `total`: as many as the cache holds, or fewer for threads. */
+static int32_t units_in_block(uint64_t floats_each, int32_t total, int32_t tasks, int32_t fewest) {
+  const int32_t cached = (int32_t)(BLOCK_BYTES / sizeof(float) / floats_each);
+  return lw_max(lw_min(cached, total / tasks), fewest);
 }
 
 /* The bytes of `pixels` staged pixels, and of the spare vector after them. */
@@ -61,33 +61,53 @@ static uint64_t staged_bytes(uint64_t pixels, int32_t channels) {
   return lw_whole_lines(pixels * (uint64_t)channels * sizeof(float)) + LW_CACHE_LINE;
 }
 
-static void choose_blocks(lw_conv *op) {
+static void choose_blocks(lw_conv *op, int32_t threads) {
   const lw_axis *axis = op->geometry.axis;
   const uint64_t columns = (uint64_t)op->columns;
+  const int32_t images = op->geometry.batch * op->groups,
+                step = op->winograd ? op->winograd->outputs : 1;
+  const int32_t units = lw_divide_up(axis[LW_Y].out, step) * lw_divide_up(axis[LW_X].out, step);
+  const int32_t side = op->winograd ? lw_winograd_side(op->winograd) : 0;
+  op->op.cost = (float)images * (float)units * (float)op->vectors *
+                (op->winograd ? (float)(side * side) * (float)op->inputs : (float)op->depth);
+  const int32_t tasks = lw_divide_up(lw_wanted_tasks(threads, op->op.cost), images);
+
   uint64_t bytes = 0;
   if (op->winograd) {
-    const uint64_t side = (uint64_t)lw_winograd_side(op->winograd);
-    const int32_t tiles = units_in(WINOGRAD_BLOCK_BYTES, side * side * ((uint64_t)op->inputs + columns), FEWEST_TILES);
-    bytes = lw_lay_out_winograd(op, choose_extent(op, op->winograd->outputs, tiles));
+    const int32_t tiles = units_in_block((uint64_t)(side * side) * ((uint64_t)op->inputs + columns),
+                                         units, tasks, FEWEST_TILES);
+    bytes = lw_lay_out_winograd(op, choose_extent(op, step, tiles));
   } else {
-    const int32_t pixels = choose_extent(op, 1, units_in(BLOCK_BYTES, (uint64_t)op->depth + columns, FEWEST_ROWS));
+    const int32_t pixels = choose_extent(
+        op, 1, units_in_block((uint64_t)op->depth + columns, units, tasks, FEWEST_ROWS));
     if (!lw_is_pointwise(axis)) bytes = (uint64_t)pixels * (uint64_t)op->depth * sizeof(float);
   }
   op->staged_input = (size_t)(bytes = lw_whole_lines(bytes));
   if (stages_input(op)) {
-    bytes += staged_bytes((uint64_t)lw_cells(&axis[LW_Y], op->extent[LW_Y]) * (uint64_t)lw_cells(&axis[LW_X], op->extent[LW_X]), op->inputs);
+    bytes += staged_bytes((uint64_t)lw_cells(&axis[LW_Y], op->extent[LW_Y]) *
+                              (uint64_t)lw_cells(&axis[LW_X], op->extent[LW_X]),
+                          op->inputs);
   }
   op->staged_output = (size_t)bytes;
-  if (stages_output(op)) bytes += staged_bytes((uint64_t)op->extent[LW_Y] * (uint64_t)op->extent[LW_X], op->columns);
+  if (stages_output(op))
+    bytes += staged_bytes((uint64_t)op->extent[LW_Y] * (uint64_t)op->extent[LW_X], op->columns);
   op->op.scratch_bytes = bytes;
-  op->slices = 1;
-  op->op.tasks = op->geometry.batch * lw_count_blocks(axis, op->extent) * op->groups * op->slices;
+
+  /* Each slice prepares the block's input again, so there are only enough to even the threads out.
+   */
+  const int32_t blocks = images * lw_count_blocks(axis, op->extent);
+  const bool is_uneven = tasks > 1 && blocks < 4 * threads && blocks % threads != 0;
+  op->slices = is_uneven ? lw_max(lw_min(threads, op->vectors / op->kernels->panel_vectors), 1) : 1;
+  op->op.tasks = blocks * op->slices;
 }
 
-static lw_status make_dense(lw_op_request *request, const lw_filter *filter, const lw_geometry *geometry,
-                            const lw_conv_options *options) {
+static lw_status make_dense(lw_op_request *request, const lw_filter *filter,
+                            const lw_geometry *geometry, const lw_conv_options *options) {
   const int32_t lanes = request->kernels->lanes;
-  lw_conv conv = {.op.run = lw_run_conv, .kernels = request->kernels, .geometry = *geometry, .groups = filter->groups};
+  lw_conv conv = {.op.run = lw_run_conv,
+                  .kernels = request->kernels,
+                  .geometry = *geometry,
+                  .groups = filter->groups};
   conv.inputs = geometry->channels / conv.groups;
   conv.outputs = geometry->output_channels / conv.groups;
   conv.columns = lw_max(conv.outputs, lanes);
@@ -95,10 +115,11 @@ static lw_status make_dense(lw_op_request *request, const lw_filter *filter, con
   conv.depth = filter->size[LW_Y] * filter->size[LW_X] * conv.inputs;
   conv.winograd = lw_choose_algorithm(&conv, options);
   if (lw_is_pointwise(geometry->axis)) join_rows(conv.geometry.axis);
-  choose_blocks(&conv);
+  choose_blocks(&conv, request->threads);
 
   const uint64_t side = conv.winograd ? (uint64_t)lw_winograd_side(conv.winograd) : 0;
-  const uint64_t row = (uint64_t)conv.groups * (uint64_t)conv.vectors * (uint64_t)lanes * sizeof(float);
+  const uint64_t row =
+      (uint64_t)conv.groups * (uint64_t)conv.vectors * (uint64_t)lanes * sizeof(float);
   const uint64_t bias = lw_whole_lines(sizeof conv), direct = bias + lw_whole_lines(row);
   const uint64_t transformed = direct + lw_whole_lines(row * (uint64_t)conv.depth);
   lw_conv *op = lw_allocate(transformed + side * side * (uint64_t)conv.inputs * row);
@@ -112,18 +133,28 @@ static lw_status make_dense(lw_op_request *request, const lw_filter *filter, con
   return LW_OK;
 }
 
-lw_status lw_make_conv(lw_op_request *request, const lw_weights *weights, const lw_conv_options *conv,
-                       const lw_window_options *options) {
+lw_status lw_make_conv(lw_op_request *request, const lw_weights *weights,
+                       const lw_conv_options *conv, const lw_window_options *options) {
   lw_filter filter;
   lw_geometry geometry;
-  if (conv->groups < 0) return LW_REFUSE(request->report, "groups must be 1 or more, not %d", conv->groups);
-  LW_TRY(lw_check_convolution(request, weights, lw_max(conv->groups, 1), options, &filter, &geometry));
+  if (conv->groups < 0)
+    return LW_REFUSE(request->report, "groups must be 1 or more, not %d", conv->groups);
+  LW_TRY(
+      lw_check_convolution(request, weights, lw_max(conv->groups, 1), options, &filter, &geometry));
   LW_TRY(check_algorithm(request->report, conv->algorithm, geometry.axis));
   LW_TRY(lw_widen_filter(request, weights, &filter));
   /* A group of one input channel is depthwise, and much faster so unless it has many outputs. */
-  const bool is_depthwise = filter.groups == geometry.channels && conv->algorithm != LW_ALGORITHM_WINOGRAD &&
+  const bool is_depthwise = filter.groups == geometry.channels &&
+                            conv->algorithm != LW_ALGORITHM_WINOGRAD &&
                             filter.outputs / filter.groups < 2 * request->kernels->lanes;
-  const lw_status status = is_depthwise ? lw_make_depthwise(request, &filter, &geometry) : make_dense(request, &filter, &geometry, conv);
+  lw_status status;
+  if (is_depthwise) {
+    status = lw_make_depthwise(request, &filter, &geometry);
+  } else if (lw_suits_planar_product(&filter, &geometry)) {
+    status = lw_make_planar_product(request, &filter, &geometry);
+  } else {
+    status = make_dense(request, &filter, &geometry, conv);
+  }
   lw_release(filter.widened);
   return status;
 }
@@ -131,25 +162,33 @@ lw_status lw_make_conv(lw_op_request *request, const lw_weights *weights, const 
 void lw_run_conv(const lw_op *base, const lw_buffers *buffers, int32_t index) {
   const lw_conv *op = (const lw_conv *)base;
   const lw_kernels *kernels = op->kernels;
-  const int32_t slice = lw_take_digit(&index, op->slices), group = lw_take_digit(&index, op->groups);
+  const int32_t slice = lw_take_digit(&index, op->slices),
+                group = lw_take_digit(&index, op->groups);
   lw_range outputs[2];
   lw_take_block(&index, op->geometry.axis, op->extent, outputs);
-  const lw_region image = lw_image_region(&op->geometry, buffers, index), block = lw_subregion(&image, outputs);
+  const lw_region image = lw_image_region(&op->geometry, buffers, index),
+                  block = lw_subregion(&image, outputs);
 
   /* Slices are whole panels, and the last one also takes the narrower panels. */
-  lw_conv_part part = {op, block, group, lw_share(op->vectors / kernels->panel_vectors, slice, op->slices), buffers->scratch};
+  lw_conv_part part = {op, block, group,
+                       lw_share(op->vectors / kernels->panel_vectors, slice, op->slices),
+                       buffers->scratch};
   part.vectors.begin *= kernels->panel_vectors;
-  part.vectors.end = slice == op->slices - 1 ? op->vectors : part.vectors.end * kernels->panel_vectors;
+  part.vectors.end =
+      slice == op->slices - 1 ? op->vectors : part.vectors.end * kernels->panel_vectors;
 
   const int32_t first_input = group * op->inputs, first_output = group * op->outputs;
   if (stages_input(op)) {
-    part.region.input = lw_pixel_view(lw_to(part.scratch, op->staged_input), block.input.size, op->inputs);
-    lw_stage(kernels, &block.input, (lw_range){first_input, first_input + op->inputs}, 1, &part.region.input);
+    part.region.input =
+        lw_pixel_view(lw_to(part.scratch, op->staged_input), block.input.size, op->inputs);
+    lw_stage(kernels, &block.input, (lw_range){first_input, first_input + op->inputs}, 1,
+             &part.region.input);
   } else {
     part.region.input.data += (size_t)first_input * sizeof(float);
   }
   if (stages_output(op)) {
-    part.region.output = lw_pixel_view(lw_to(part.scratch, op->staged_output), block.output.size, op->columns);
+    part.region.output =
+        lw_pixel_view(lw_to(part.scratch, op->staged_output), block.output.size, op->columns);
   } else {
     part.region.output.data += (size_t)first_output * sizeof(float);
   }
@@ -157,8 +196,11 @@ void lw_run_conv(const lw_op *base, const lw_buffers *buffers, int32_t index) {
   (op->winograd ? lw_convolve_by_winograd : lw_convolve_directly)(&part);
 
   if (stages_output(op)) {
-    const lw_range channels = {part.vectors.begin * kernels->lanes, lw_min(part.vectors.end * kernels->lanes, op->outputs)};
+    const lw_range channels = {part.vectors.begin * kernels->lanes,
+                               lw_min(part.vectors.end * kernels->lanes, op->outputs)};
     part.region.output.data += (size_t)channels.begin * sizeof(float);
-    lw_unstage(kernels, &block.output, (lw_range){first_output + channels.begin, first_output + channels.end}, &part.region.output);
+    lw_unstage(kernels, &block.output,
+               (lw_range){first_output + channels.begin, first_output + channels.end},
+               &part.region.output);
   }
 }

@@ -36,7 +36,9 @@ static inline size_t lw_packed_floats(const lw_conv *op, int32_t depth) {
   return (size_t)depth * (size_t)op->vectors * (size_t)op->kernels->lanes;
 }
 
-static inline int32_t lw_winograd_side(const lw_winograd *tile) { return tile->outputs + tile->kernel - 1; }
+static inline int32_t lw_winograd_side(const lw_winograd *tile) {
+  return tile->outputs + tile->kernel - 1;
+}
 
 bool lw_suits_winograd(const lw_axis axis[2]);
 
@@ -55,6 +57,11 @@ void lw_convolve_directly(const lw_conv_part *part);
 /* Sets products and spare_tile, and returns the bytes of scratch that `tiles` at a time need. */
 uint64_t lw_lay_out_winograd(lw_conv *op, int32_t tiles);
 void lw_convolve_by_winograd(const lw_conv_part *part);
+
+/* A 1x1 convolution of planes that is better done with pixels in the lanes. */
+bool lw_suits_planar_product(const lw_filter *filter, const lw_geometry *geometry);
+lw_status lw_make_planar_product(lw_op_request *request, const lw_filter *filter,
+                                 const lw_geometry *geometry);
 
 void lw_run_conv(const lw_op *base, const lw_buffers *buffers, int32_t index);
 

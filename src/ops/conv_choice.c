@@ -1,12 +1,13 @@
 #include "ops/conv.h"
 
-extern int32_t lw_tune[16];
 /* Costs are measured, in the time of one vector multiply-add of the matrix product. */
-#define TRANSFORM_COST 10.0F      /* of a vector of channels at one point, in or out */
-#define TILE_COST 400.0F          /* of finding a tile's cells and outputs */
-#define WINDOW_COST 3.0F          /* of copying a vector of a window */
-#define UNCACHED_BYTE_COST 0.4F   /* of reading a filter that is too large for the last-level cache */
-#define PACKED_BYTE_COST 1.0F     /* of writing a transformed filter into fresh memory */
+#define TRANSFORM_COST 10.0F /* of a vector of channels at one point, in or out */
+#define TILE_COST 400.0F     /* of finding a tile's cells and outputs */
+#define WINDOW_COST 3.0F     /* of copying a vector of a window */
+#define UNCACHED_BYTE_COST                                                                         \
+  0.4F                        /* of reading a filter that is too large for the last-level cache    \
+                               */
+#define PACKED_BYTE_COST 1.0F /* of writing a transformed filter into fresh memory */
 #define ROWS_AT_FULL_RATE 4.0F
 #define CACHED_FILTER_BYTES 1.2e7F
 /* Below this, the sums that Winograd's error is measured against can be too small by chance. */
@@ -23,23 +24,28 @@ static float product_cost(float rows, float filter_vectors, float filter_bytes) 
 const lw_winograd *lw_choose_algorithm(const lw_conv *op, const lw_conv_options *options) {
   const lw_axis *y = &op->geometry.axis[LW_Y], *x = &op->geometry.axis[LW_X];
   const bool is_forced = options->algorithm == LW_ALGORITHM_WINOGRAD;
-  if (options->algorithm == LW_ALGORITHM_DIRECT || !lw_suits_winograd(op->geometry.axis)) return NULL;
+  if (options->algorithm == LW_ALGORITHM_DIRECT || !lw_suits_winograd(op->geometry.axis))
+    return NULL;
   if (!is_forced && op->inputs < FEWEST_WINOGRAD_INPUTS) return NULL;
-  if (lw_tune[2]) return lw_tune[2] < 0 ? NULL : &op->kernels->winograd[lw_tune[2] - 1 + (x->kernel == 5 ? 3 - (lw_tune[2] == 3): 0)];
 
   const float lanes = (float)op->kernels->lanes, images = (float)op->geometry.batch;
   const float vector_bytes = lanes * sizeof(float), vectors = (float)op->vectors;
   const float pixels = (float)y->out * (float)x->out, direct_filter = (float)op->depth * vectors;
-  float least = images * (product_cost(pixels, direct_filter, direct_filter * vector_bytes) + pixels * (float)op->depth / lanes * WINDOW_COST);
+  float least = images * (product_cost(pixels, direct_filter, direct_filter * vector_bytes) +
+                          pixels * (float)op->depth / lanes * WINDOW_COST);
   const lw_winograd *best = NULL;
 
-  for (const lw_winograd *tile = op->kernels->winograd; tile < op->kernels->winograd + LW_WINOGRAD_TILES; tile++) {
+  for (const lw_winograd *tile = op->kernels->winograd;
+       tile < op->kernels->winograd + LW_WINOGRAD_TILES; tile++) {
     if (tile->kernel != x->kernel) continue;
     const float points = (float)(lw_winograd_side(tile) * lw_winograd_side(tile));
-    const float tiles = (float)lw_divide_up(y->out, tile->outputs) * (float)lw_divide_up(x->out, tile->outputs);
+    const float tiles =
+        (float)lw_divide_up(y->out, tile->outputs) * (float)lw_divide_up(x->out, tile->outputs);
     const float filter = points * (float)op->inputs * vectors;
-    const float transforms = points * ((float)lw_divide_up(op->inputs, op->kernels->lanes) + vectors) * TRANSFORM_COST;
-    float cost = images * (product_cost(tiles, filter, filter * vector_bytes) + tiles * (transforms + TILE_COST));
+    const float transforms =
+        points * ((float)lw_divide_up(op->inputs, op->kernels->lanes) + vectors) * TRANSFORM_COST;
+    float cost = images * (product_cost(tiles, filter, filter * vector_bytes) +
+                           tiles * (transforms + TILE_COST));
     if (options->runs_once) cost += filter * vector_bytes * PACKED_BYTE_COST;
     if (cost < least || (is_forced && !best)) {
       least = cost;

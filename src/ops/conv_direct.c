@@ -3,13 +3,15 @@
 
 bool lw_is_pointwise(const lw_axis axis[2]) {
   for (int i = LW_Y; i <= LW_X; i++) {
-    if (axis[i].kernel != 1 || axis[i].stride != 1 || axis[i].pad != 0 || axis[i].in != axis[i].out) return false;
+    if (axis[i].kernel != 1 || axis[i].stride != 1 || axis[i].pad != 0 || axis[i].in != axis[i].out)
+      return false;
   }
   return true;
 }
 
 /* Copies the windows of `count` outputs of a row, which all have the taps of the first. */
-static void copy_windows(const lw_conv_part *part, int32_t row, int32_t column, int32_t count, float *to) {
+static void copy_windows(const lw_conv_part *part, int32_t row, int32_t column, int32_t count,
+                         float *to) {
   const lw_conv *op = part->op;
   const lw_axis *y = &part->region.axis[LW_Y], *x = &part->region.axis[LW_X];
   const lw_view *input = &part->region.input;
@@ -17,7 +19,8 @@ static void copy_windows(const lw_conv_part *part, int32_t row, int32_t column, 
   if (lw_length(rows) < y->kernel || lw_length(taps) < x->kernel) {
     op->kernels->zero(to, (size_t)count * (size_t)op->depth);
   }
-  const bool taps_touch = x->dilation == 1 && input->step[LW_X] == (size_t)op->inputs * sizeof(float);
+  const bool taps_touch =
+      x->dilation == 1 && input->step[LW_X] == (size_t)op->inputs * sizeof(float);
   const int32_t together = taps_touch ? lw_length(taps) : 1;
   lw_runs runs = {.length = (size_t)together * (size_t)op->inputs,
                   .runs = (size_t)count,

@@ -7,30 +7,40 @@ static bool meets_input(const lw_axis *axis, int32_t tap) {
 }
 
 /* Rows are [tap][input]. `to` is the vector's place in the first, `step` floats before the next. */
-static void pack_vector(const lw_conv *op, const lw_filter *filter, int32_t group, int32_t vector, float *to, size_t step) {
+static void pack_vector(const lw_conv *op, const lw_filter *filter, int32_t group, int32_t vector,
+                        float *to, size_t step) {
   const int32_t lanes = op->kernels->lanes, first = lw_min(vector * lanes, op->columns - lanes);
   const size_t taps = (size_t)(op->depth / op->inputs), inputs = (size_t)op->inputs;
   const float *from = filter->data + (size_t)(group * op->outputs + first) * filter->output_step;
   if (filter->output_step == 1 && op->outputs >= lanes) {
-    op->kernels->to_floats[LW_FLOAT32](&(lw_runs){from, to, (size_t)lanes, (size_t)op->depth, (size_t)filter->outputs * sizeof(float), step * sizeof(float)});
+    op->kernels->to_floats[LW_FLOAT32](&(lw_runs){from, to, (size_t)lanes, (size_t)op->depth,
+                                                  (size_t)filter->outputs * sizeof(float),
+                                                  step * sizeof(float)});
     return;
   }
 
-  /* Each output's own weights are adjacent, as [tap][input] or [input][tap]; or else they are few. */
-  const bool is_tap_major = filter->input_step == 1, is_adjacent = filter->output_step == (size_t)op->depth;
+  /* Each output's own weights are adjacent, as [tap][input] or [input][tap]; or else they are few.
+   */
+  const bool is_tap_major = filter->input_step == 1,
+             is_adjacent = filter->output_step == (size_t)op->depth;
   const size_t length = !is_adjacent ? 1 : is_tap_major ? (size_t)op->depth : taps;
-  lw_lane_copy copy = {.rows = 1, .length = length, .vector_step = (is_tap_major ? 1 : inputs) * step * sizeof(float)};
+  lw_lane_copy copy = {.rows = 1,
+                       .length = length,
+                       .vector_step = (is_tap_major ? 1 : inputs) * step * sizeof(float)};
   for (int32_t lane = 0; lane < lanes; lane++) {
-    copy.offsets[lane] = (size_t)lw_min(lane, op->outputs - 1) * filter->output_step * sizeof(float);
+    copy.offsets[lane] =
+        (size_t)lw_min(lane, op->outputs - 1) * filter->output_step * sizeof(float);
   }
   for (size_t row = 0; row < (size_t)op->depth / length; row++) {
-    copy.rows_base = (void *)(from + row / inputs * filter->tap_step + row % inputs * filter->input_step);
+    copy.rows_base =
+        (void *)(from + row / inputs * filter->tap_step + row % inputs * filter->input_step);
     copy.vectors = to + row * step;
     op->kernels->interleave[LW_FLOAT32](&copy);
   }
 }
 
-static void transform_panel(const lw_conv *op, int32_t group, int32_t vector, float *panel, size_t width) {
+static void transform_panel(const lw_conv *op, int32_t group, int32_t vector, float *panel,
+                            size_t width) {
   const lw_axis *axis = op->geometry.axis;
   const int32_t kernel = op->winograd->kernel;
   const size_t tap = (size_t)op->inputs * width, side = (size_t)lw_winograd_side(op->winograd);
@@ -43,7 +53,8 @@ static void transform_panel(const lw_conv *op, int32_t group, int32_t vector, fl
   const lw_transform job = {
       .from = panel,
       .from_step = {(size_t)kernel * tap * sizeof(float), tap * sizeof(float)},
-      .to = op->transformed + (size_t)group * side * side * point + (size_t)vector * (size_t)op->kernels->lanes * (size_t)op->inputs,
+      .to = op->transformed + (size_t)group * side * side * point +
+            (size_t)vector * (size_t)op->kernels->lanes * (size_t)op->inputs,
       .to_step = {side * point * sizeof(float), point * sizeof(float)},
       .channels = tap};
   op->winograd->filter(&job);
@@ -54,12 +65,14 @@ void lw_pack_conv(const lw_conv *op, const lw_filter *filter) {
   float *bias = op->bias, *panel = op->filter;
   for (int32_t group = 0; group < op->groups; group++) {
     for (int32_t column = 0; column < op->columns; column++) {
-      *bias++ = filter->bias && column < op->outputs ? filter->bias[group * op->outputs + column] : 0;
+      *bias++ =
+          filter->bias && column < op->outputs ? filter->bias[group * op->outputs + column] : 0;
     }
     for (int32_t vector = 0, vectors; vector < op->vectors; vector += vectors) {
       vectors = lw_panel_width(op->kernels->panel_vectors, op->vectors - vector);
       const size_t width = (size_t)vectors * lanes;
-      for (int32_t i = 0; i < vectors; i++) pack_vector(op, filter, group, vector + i, panel + (size_t)i * lanes, width);
+      for (int32_t i = 0; i < vectors; i++)
+        pack_vector(op, filter, group, vector + i, panel + (size_t)i * lanes, width);
       op->kernels->flush_subnormals(panel, (size_t)op->depth * (size_t)vectors);
       if (op->winograd) transform_panel(op, group, vector, panel, width);
       panel += (size_t)op->depth * width;

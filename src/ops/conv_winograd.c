@@ -35,7 +35,8 @@ static void set_point_steps(size_t step[2], int32_t side, size_t point) {
 }
 
 /* Copies the rectangle of `size` pixels between two views. */
-static void copy_corner(const lw_kernels *kernels, lw_view from, const lw_view *to, const int32_t size[2], int32_t channels) {
+static void copy_corner(const lw_kernels *kernels, lw_view from, const lw_view *to,
+                        const int32_t size[2], int32_t channels) {
   from.size[LW_Y] = size[LW_Y];
   from.size[LW_X] = size[LW_X];
   lw_stage(kernels, &from, (lw_range){0, channels}, 1, to);
@@ -81,7 +82,10 @@ static void write_tile(const lw_conv_part *part, const int32_t at[2], lw_transfo
   lw_view target = view_at(part->region.output, at[LW_Y], at[LW_X]);
   target.data += (size_t)first * sizeof(float);
   const bool is_whole = size[LW_Y] == outputs && size[LW_X] == outputs;
-  const lw_view written = is_whole ? target : lw_pixel_view(lw_to(part->scratch, op->spare_tile), (int32_t[]){outputs, outputs}, (int32_t)job->channels);
+  const lw_view written =
+      is_whole ? target
+               : lw_pixel_view(lw_to(part->scratch, op->spare_tile), (int32_t[]){outputs, outputs},
+                               (int32_t)job->channels);
   job->to = (float *)written.data;
   set_steps(job->to_step, &written);
 
@@ -100,19 +104,23 @@ void lw_convolve_by_winograd(const lw_conv_part *part) {
   const int32_t side = lw_winograd_side(op->winograd), outputs = op->winograd->outputs;
   const int32_t across = lw_divide_up(part->region.axis[LW_X].out, outputs);
   const int32_t tiles = across * lw_divide_up(part->region.axis[LW_Y].out, outputs);
-  const size_t input_step = (size_t)point_step(tiles, tile_inputs(op)), product_step = (size_t)point_step(tiles, op->columns);
+  const size_t input_step = (size_t)point_step(tiles, tile_inputs(op)),
+               product_step = (size_t)point_step(tiles, op->columns);
   float *products = lw_to(part->scratch, op->products);
 
-  lw_transform job = {.to = part->scratch, .channels = (size_t)tile_inputs(op), .clamp = op->geometry.clamp};
+  lw_transform job = {
+      .to = part->scratch, .channels = (size_t)tile_inputs(op), .clamp = op->geometry.clamp};
   set_point_steps(job.to_step, side, input_step);
   for (int32_t tile = 0; tile < tiles; tile++, job.to += job.channels) {
-    const lw_view cells = input_tile(part, (int32_t[]){tile / across * outputs, tile % across * outputs});
+    const lw_view cells =
+        input_tile(part, (int32_t[]){tile / across * outputs, tile % across * outputs});
     job.from = (const float *)cells.data;
     set_steps(job.from_step, &cells);
     op->winograd->input(&job);
   }
 
-  const size_t point_filter = lw_packed_floats(op, op->inputs), points = (size_t)side * (size_t)side;
+  const size_t point_filter = lw_packed_floats(op, op->inputs),
+               points = (size_t)side * (size_t)side;
   lw_gemm gemm = {.a_step = job.channels * sizeof(float),
                   .c_step = (size_t)op->columns * sizeof(float),
                   .rows = tiles,

@@ -10,18 +10,38 @@ static void pack_weights(const lw_channelwise *op, const lw_filter *filter, size
   float *to = op->weights;
   for (int32_t vector = 0; vector < op->vectors; vector++, to += op->vector_weights) {
     const bool taps_touch = filter->tap_step == 1;
-    lw_lane_copy copy = {(void *)filter->data, {0}, taps_touch ? 1 : taps, tap_bytes, taps_touch ? taps : 1, to + lanes, vector_bytes};
+    lw_lane_copy copy = {(void *)filter->data,  {0},        taps_touch ? 1 : taps, tap_bytes,
+                         taps_touch ? taps : 1, to + lanes, vector_bytes};
     for (size_t lane = 0; lane < lanes; lane++) {
       const size_t channel = (size_t)lw_lane_channel(op, vector, (int32_t)lane);
       to[lane] = filter->bias ? filter->bias[channel] : 0;
       copy.offsets[lane] = channel * filter->output_step * sizeof(float);
     }
-    if (filter->output_step == 1 && copy.offsets[lanes - 1] - copy.offsets[0] == vector_bytes - sizeof(float)) {
-      kernels->to_floats[LW_FLOAT32](&(lw_runs){lw_from(filter->data, copy.offsets[0]), to + lanes, lanes, taps, tap_bytes, vector_bytes});
+    if (filter->output_step == 1 &&
+        copy.offsets[lanes - 1] - copy.offsets[0] == vector_bytes - sizeof(float)) {
+      kernels->to_floats[LW_FLOAT32](&(lw_runs){lw_from(filter->data, copy.offsets[0]), to + lanes,
+                                                lanes, taps, tap_bytes, vector_bytes});
     } else {
       kernels->interleave[LW_FLOAT32](&copy);
     }
     kernels->flush_subnormals(to + lanes, taps);
+  }
+}
+
+static void pack_half_weights(const lw_channelwise *op, const lw_filter *filter, size_t taps) {
+  uint16_t *to = (uint16_t *)op->weights;
+  for (int32_t vector = 0; vector < op->vectors; vector++) {
+    const size_t first = (size_t)lw_lane_channel(op, vector, 0);
+    for (size_t row = 0; row <= taps; row++, to += LW_HALF_LANES) {
+      float values[LW_HALF_LANES] = {0};
+      for (size_t lane = 0; lane < LW_HALF_LANES && (row > 0 || filter->bias); lane++) {
+        values[lane] =
+            row == 0
+                ? filter->bias[first + lane]
+                : filter->data[(first + lane) * filter->output_step + (row - 1) * filter->tap_step];
+      }
+      op->kernels->from_floats[LW_FLOAT16](&(lw_runs){values, to, LW_HALF_LANES, 1, 0, 0});
+    }
   }
 }
 
@@ -33,13 +53,21 @@ static lw_route choose_route(const lw_geometry *geometry, int32_t lanes) {
   return route == LW_ROUTE_IN_PLACE && is_crowded ? LW_ROUTE_COPIED : route;
 }
 
-lw_status lw_make_depthwise(lw_op_request *request, const lw_filter *filter, const lw_geometry *geometry) {
+lw_status lw_make_depthwise(lw_op_request *request, const lw_filter *filter,
+                            const lw_geometry *geometry) {
   const size_t taps = (size_t)filter->size[LW_Y] * (size_t)filter->size[LW_X];
-  const lw_channelwise_needs needs = {.kernel = request->kernels->depthwise,
-                                      .route = choose_route(geometry, request->kernels->lanes),
-                                      .lane_weights = 1 + taps};
+  const bool adds_halves = request->half_depthwise && geometry->dtype == LW_FLOAT16 &&
+                           geometry->layout == LW_LAYOUT_NHWC &&
+                           geometry->output_channels == geometry->channels &&
+                           geometry->channels >= LW_HALF_LANES;
+  const lw_channelwise_needs needs = {
+      .kernel = adds_halves ? request->half_depthwise : request->kernels->depthwise,
+      .route = adds_halves ? LW_ROUTE_IN_PLACE : choose_route(geometry, request->kernels->lanes),
+      .lane_weights = 1 + taps,
+      .adds_halves = adds_halves};
   LW_TRY(lw_make_channelwise(request, geometry, &needs));
-  pack_weights((const lw_channelwise *)request->op, filter, taps);
+  (adds_halves ? pack_half_weights : pack_weights)((const lw_channelwise *)request->op, filter,
+                                                   taps);
   return LW_OK;
 }
 

@@ -24,7 +24,8 @@ static bool read_filter(const fitting *fit, lw_filter_layout order, lw_filter *f
   const int32_t *shape = fit->weights->shape, *size = shape + orders[order].height;
   const bool is_depthwise = fit->groups == LW_DEPTHWISE;
   const size_t taps = (size_t)size[0] * (size_t)size[1];
-  *filter = (lw_filter){.size = {size[0], size[1]}, .groups = is_depthwise ? fit->channels : fit->groups};
+  *filter =
+      (lw_filter){.size = {size[0], size[1]}, .groups = is_depthwise ? fit->channels : fit->groups};
 
   int32_t inputs;
   if (order == LW_FILTER_HWIO || (order == LW_FILTER_OHWI && is_depthwise)) {
@@ -60,7 +61,8 @@ static lw_filter_layout other_order(const fitting *fit, lw_filter_layout tried, 
 }
 
 /* Says which reading of the filter or of the input, if any, would have fitted. */
-static lw_status refuse_misfit(const lw_op_request *request, const fitting *fit, lw_filter_layout order) {
+static lw_status refuse_misfit(const lw_op_request *request, const fitting *fit,
+                               lw_filter_layout order) {
   const lw_tensor_type *input = &request->input;
   lw_report groups = {""}, order_hint = {""}, layout_hint = {""};
   if (fit->groups > 1) LW_REFUSE(&groups, " and O both multiples of groups = %d", fit->groups);
@@ -75,12 +77,15 @@ static lw_status refuse_misfit(const lw_op_request *request, const fitting *fit,
   if (read_filter(&flipped_fit, order_for(fit->weights, flipped), &unused)) {
     LW_REFUSE(&layout_hint, "; it would fit with layout: '%s'", lw_layout_name(flipped));
   }
-  return LW_REFUSE(request->report, "filter shape %S is not %s ('%s') for the %s input %S with C = %d%s%s%s",
-                   fit->weights->shape, orders[order].shapes[fit->groups != LW_DEPTHWISE], orders[order].name,
-                   lw_layout_name(input->layout), input->shape, fit->channels, groups.text, order_hint.text, layout_hint.text);
+  return LW_REFUSE(request->report,
+                   "filter shape %S is not %s ('%s') for the %s input %S with C = %d%s%s%s",
+                   fit->weights->shape, orders[order].shapes[fit->groups != LW_DEPTHWISE],
+                   orders[order].name, lw_layout_name(input->layout), input->shape, fit->channels,
+                   groups.text, order_hint.text, layout_hint.text);
 }
 
-static lw_status check_weights(const lw_op_request *request, const fitting *fit, lw_filter *filter) {
+static lw_status check_weights(const lw_op_request *request, const fitting *fit,
+                               lw_filter *filter) {
   const lw_weights *weights = fit->weights;
   lw_report *report = request->report;
   if (!weights->filter) return LW_REFUSE(report, "filter is NULL");
@@ -97,7 +102,8 @@ static lw_status check_weights(const lw_op_request *request, const fitting *fit,
     return LW_REFUSE(report,
                      "filter shape %S is %dx%d with filterLayout: '%s' but square with "
                      "filterLayout: '%s'; say which it is",
-                     weights->shape, filter->size[0], filter->size[1], orders[order].name, orders[likelier].name);
+                     weights->shape, filter->size[0], filter->size[1], orders[order].name,
+                     orders[likelier].name);
   }
   if (weights->bias && weights->bias_count != filter->outputs) {
     return LW_REFUSE(report, "bias has %d values, but needs one for each of the %d output channels",
@@ -112,20 +118,25 @@ lw_status lw_check_convolution(lw_op_request *request, const lw_weights *weights
   LW_TRY(lw_settle_layout(request, options->layout));
   const fitting fit = {weights, lw_channels(request->input.shape, request->input.layout), groups};
   LW_TRY(check_weights(request, &fit, filter));
-  const lw_window window = {"filter", {filter->size[0], filter->size[1]}, {1, 1}, filter->outputs, false};
+  const lw_window window = {
+      "filter", {filter->size[0], filter->size[1]}, {1, 1}, filter->outputs, false};
   return lw_slide_window(request, &window, options, geometry);
 }
 
-lw_status lw_widen_filter(const lw_op_request *request, const lw_weights *weights, lw_filter *filter) {
+lw_status lw_widen_filter(const lw_op_request *request, const lw_weights *weights,
+                          lw_filter *filter) {
   const size_t count = weights->dtype == LW_FLOAT16 ? lw_count(weights->shape) : 0;
-  const size_t biases = weights->bias && weights->bias_dtype == LW_FLOAT16 ? (size_t)filter->outputs : 0;
+  const size_t biases =
+      weights->bias && weights->bias_dtype == LW_FLOAT16 ? (size_t)filter->outputs : 0;
   filter->data = weights->filter;
   filter->bias = weights->bias;
   if (count + biases == 0) return LW_OK;
   float *widened = filter->widened = lw_allocate((uint64_t)(count + biases) * sizeof(float));
   if (!widened) return lw_fail_to_allocate(request->report);
-  request->kernels->to_floats[LW_FLOAT16](&(lw_runs){weights->filter, widened, count, count > 0, 0, 0});
-  request->kernels->to_floats[LW_FLOAT16](&(lw_runs){weights->bias, widened + count, biases, biases > 0, 0, 0});
+  request->kernels->to_floats[LW_FLOAT16](
+      &(lw_runs){weights->filter, widened, count, count > 0, 0, 0});
+  request->kernels->to_floats[LW_FLOAT16](
+      &(lw_runs){weights->bias, widened + count, biases, biases > 0, 0, 0});
   if (count > 0) filter->data = widened;
   if (biases > 0) filter->bias = widened + count;
   return LW_OK;

@@ -21,9 +21,11 @@ lw_status lw_check_convolution(lw_op_request *request, const lw_weights *weights
                                lw_geometry *geometry);
 
 /* Sets the data and bias of a checked filter. */
-lw_status lw_widen_filter(const lw_op_request *request, const lw_weights *weights, lw_filter *filter);
+lw_status lw_widen_filter(const lw_op_request *request, const lw_weights *weights,
+                          lw_filter *filter);
 
 /* Sets request->op to a convolution whose groups have one input each. */
-lw_status lw_make_depthwise(lw_op_request *request, const lw_filter *filter, const lw_geometry *geometry);
+lw_status lw_make_depthwise(lw_op_request *request, const lw_filter *filter,
+                            const lw_geometry *geometry);
 
 #endif

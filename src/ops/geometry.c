@@ -14,8 +14,9 @@ lw_status lw_check_shape(lw_report *report, const char *name, const int32_t shap
     count *= shape[i];
     if (count >= LW_SIZE_LIMIT) {
       return lw_fail(report, LW_OUT_OF_MEMORY,
-                     "%s shape %S is past the memory limit: a tensor must have under 2^29 values (2 GiB of floats)", name,
-                     shape);
+                     "%s shape %S is past the memory limit: a tensor must have under 2^29 values "
+                     "(2 GiB of floats)",
+                     name, shape);
     }
   }
   return LW_OK;
@@ -32,7 +33,9 @@ size_t lw_count(const int32_t shape[4]) {
   return count;
 }
 
-size_t lw_tensor_bytes(const lw_tensor_type *type) { return lw_count(type->shape) * lw_element_bytes(type->dtype); }
+size_t lw_tensor_bytes(const lw_tensor_type *type) {
+  return lw_count(type->shape) * lw_element_bytes(type->dtype);
+}
 
 const char *lw_layout_name(lw_layout layout) { return layout == LW_LAYOUT_NCHW ? "nchw" : "nhwc"; }
 
@@ -109,7 +112,7 @@ lw_status lw_slide_window(lw_op_request *request, const lw_window *window,
   const lw_clamp none = {false, -INFINITY, INFINITY};
   *geometry = (lw_geometry){.layout = input->layout,
                             .dtype = input->dtype,
-.batch = input->shape[0],
+                            .batch = input->shape[0],
                             .channels = lw_channels(input->shape, input->layout),
                             .output_channels = window->output_channels,
                             .clamp = options->clamp.enabled ? options->clamp : none};

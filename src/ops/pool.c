@@ -35,7 +35,9 @@ static lw_route separable_route(const lw_geometry *geometry, int32_t lanes) {
   const bool is_mostly_interior = interior >= 4 * lanes && interior >= 16 * (x->out - interior);
   const bool is_flat = x->stride == 1 ? is_mostly_interior : x->stride >= 4 * lanes;
   const bool has_few_windows = x->out < 4 && x->in >= 16 * lanes;
-  return geometry->dtype == LW_FLOAT32 && (is_flat || has_few_windows) ? in_place : lw_vector_route(geometry, lanes);
+  return geometry->dtype == LW_FLOAT32 && (is_flat || has_few_windows)
+             ? in_place
+             : lw_vector_route(geometry, lanes);
 }
 
 static bool is_float_planar(const lw_geometry *geometry) {
@@ -47,12 +49,31 @@ static bool always_holds_input(const lw_axis *axis) {
          lw_length(lw_taps(axis, axis->out - 1)) > 0;
 }
 
-static lw_channelwise_needs choose_maxpool(const lw_kernels *kernels, const lw_geometry *geometry) {
-  const lw_axis *y = &geometry->axis[LW_Y], *x = &geometry->axis[LW_X];
+static bool covers_input(const lw_axis *axis) {
+  return axis->kernel == axis->in && axis->padded == axis->in && axis->dilation == 1;
+}
+
+static lw_channelwise_needs choose_kernel(const lw_kernels *kernels, lw_geometry *geometry,
+                                          lw_pooling pooling) {
+  lw_axis *y = &geometry->axis[LW_Y], *x = &geometry->axis[LW_X];
+  const int32_t cells = y->in * x->in;
+  if (covers_input(y) && covers_input(x)) {
+    if (pooling != LW_MAXIMUM && is_float_planar(geometry) && cells >= kernels->lanes &&
+        cells <= LW_LARGEST_MEAN_PLANE) {
+      return (lw_channelwise_needs){.kernel = kernels->mean_planes, .route = LW_ROUTE_PLANAR};
+    }
+    /* Where a pixel is a long enough run by itself, one pass down a single column does it all. */
+    if (geometry->layout == LW_LAYOUT_NHWC && geometry->channels >= 512) {
+      *y = (lw_axis){
+          .in = cells, .out = 1, .kernel = cells, .stride = 1, .dilation = 1, .padded = cells};
+      *x = (lw_axis){.in = 1, .out = 1, .kernel = 1, .stride = 1, .dilation = 1, .padded = 1};
+    }
+  }
+
   const bool is_small = (x->kernel == 2 || (x->kernel == 3 && x->stride <= 2)) &&
                         y->kernel <= x->kernel && always_holds_input(y) && always_holds_input(x);
   if (!is_small) {
-    return (lw_channelwise_needs){.kernel = kernels->maxpool,
+    return (lw_channelwise_needs){.kernel = kernels->pool_separably,
                                   .route = separable_route(geometry, kernels->lanes),
                                   .is_separable = true};
   }
@@ -60,40 +81,31 @@ static lw_channelwise_needs choose_maxpool(const lw_kernels *kernels, const lw_g
       x->pad <= x->kernel - 2 && lw_cell(x, x->out - 1, x->kernel - 1) <= x->in;
   if (is_float_planar(geometry) && (x->stride == 2 || x->kernel == 3) && x->out > kernels->lanes &&
       has_slight_padding) {
-    return (lw_channelwise_needs){.kernel = kernels->maxpool_planes, .route = LW_ROUTE_PLANAR};
+    return (lw_channelwise_needs){.kernel = kernels->pool_planes, .route = LW_ROUTE_PLANAR};
   }
-  return (lw_channelwise_needs){.kernel = kernels->maxpool_channels,
+  return (lw_channelwise_needs){.kernel = kernels->pool_channels,
                                 .route = lw_vector_route(geometry, kernels->lanes)};
 }
 
-lw_status lw_make_maxpool(lw_op_request *request, const lw_pool_options *pool,
-                          const lw_window_options *options) {
+/* Halves can be compared as they are, two to a lane, where neighbouring ones are two channels. */
+static bool pairs_halves(const lw_geometry *geometry, int32_t lanes) {
+  return geometry->dtype == LW_FLOAT16 && geometry->layout == LW_LAYOUT_NHWC &&
+         geometry->channels % 2 == 0 && geometry->channels >= 2 * lanes &&
+         !geometry->clamp.enabled && always_holds_input(&geometry->axis[LW_Y]) &&
+         always_holds_input(&geometry->axis[LW_X]);
+}
+
+lw_status lw_make_pool(lw_op_request *request, lw_pooling pooling, const lw_pool_options *pool,
+                       const lw_window_options *options) {
   lw_geometry geometry;
   LW_TRY(check_pool(request, pool, options, &geometry));
   merge_planes(&geometry);
-  const lw_channelwise_needs needs = choose_maxpool(request->kernels, &geometry);
-  return lw_make_channelwise(request, &geometry, &needs);
-}
-
-static bool covers_input(const lw_axis *axis) {
-  return axis->kernel == axis->in && axis->padded == axis->in && axis->dilation == 1;
-}
-
-lw_status lw_make_avgpool(lw_op_request *request, const lw_pool_options *pool,
-                          const lw_window_options *options) {
-  lw_geometry geometry;
-  LW_TRY(check_pool(request, pool, options, &geometry));
-  merge_planes(&geometry);
-  const lw_kernels *kernels = request->kernels;
-  const lw_axis *y = &geometry.axis[LW_Y], *x = &geometry.axis[LW_X];
-  const int32_t cells = y->in * x->in;
-  lw_channelwise_needs needs = {.kernel = kernels->avgpool,
-                                .route = separable_route(&geometry, kernels->lanes),
-                                .is_separable = true,
-                                .counts_padding = pool->count_padding};
-  if (is_float_planar(&geometry) && covers_input(y) && covers_input(x) &&
-      cells >= kernels->lanes && cells <= LW_LARGEST_MEAN_PLANE) {
-    needs = (lw_channelwise_needs){.kernel = kernels->mean_planes, .route = LW_ROUTE_PLANAR};
+  if (pooling == LW_MAXIMUM && pairs_halves(&geometry, request->kernels->lanes)) {
+    pooling = LW_MAXIMUM_OF_HALVES;
+    geometry.dtype = LW_FLOAT32;
+    geometry.output_channels = geometry.channels /= 2;
   }
+  lw_channelwise_needs needs = choose_kernel(request->kernels, &geometry, pooling);
+  needs.pooling = pooling;
   return lw_make_channelwise(request, &geometry, &needs);
 }

@@ -9,14 +9,16 @@ static lw_view image_view(const lw_geometry *geometry, const void *tensor, int32
   return (lw_view){(char *)tensor + (size_t)image * (size_t)channels * plane,
                    {(size_t)width * pixel, pixel, is_planar ? plane : element},
                    {height, width},
-                   geometry->dtype, is_planar};
+                   geometry->dtype,
+                   is_planar};
 }
 
 lw_region lw_image_region(const lw_geometry *geometry, const lw_buffers *buffers, int32_t image) {
   const lw_axis *y = &geometry->axis[LW_Y], *x = &geometry->axis[LW_X];
-  return (lw_region){{*y, *x},
-                     image_view(geometry, buffers->input, image, y->in, x->in, geometry->channels),
-                     image_view(geometry, buffers->output, image, y->out, x->out, geometry->output_channels)};
+  return (lw_region){
+      {*y, *x},
+      image_view(geometry, buffers->input, image, y->in, x->in, geometry->channels),
+      image_view(geometry, buffers->output, image, y->out, x->out, geometry->output_channels)};
 }
 
 lw_region lw_subregion(const lw_region *region, const lw_range outputs[2]) {
@@ -34,10 +36,15 @@ lw_region lw_subregion(const lw_region *region, const lw_range outputs[2]) {
 
 lw_view lw_pixel_view(float *pixels, const int32_t size[2], int32_t depth) {
   const size_t pixel = (size_t)depth * sizeof(float);
-  return (lw_view){(char *)pixels, {(size_t)size[LW_X] * pixel, pixel, sizeof(float)}, {size[LW_Y], size[LW_X]}, LW_FLOAT32, false};
+  return (lw_view){(char *)pixels,
+                   {(size_t)size[LW_X] * pixel, pixel, sizeof(float)},
+                   {size[LW_Y], size[LW_X]},
+                   LW_FLOAT32,
+                   false};
 }
 
-void lw_take_block(int32_t *number, const lw_axis axis[2], const int32_t extent[2], lw_range outputs[2]) {
+void lw_take_block(int32_t *number, const lw_axis axis[2], const int32_t extent[2],
+                   lw_range outputs[2]) {
   for (int i = LW_X; i >= LW_Y; i--) {
     const int32_t begin = lw_take_digit(number, lw_divide_up(axis[i].out, extent[i])) * extent[i];
     outputs[i] = (lw_range){begin, lw_min(begin + extent[i], axis[i].out)};
@@ -71,16 +78,20 @@ static void move_planes(void (*move)(const lw_lane_copy *), int32_t lanes, const
     const int32_t first = next < 0 ? whole : next;
     for (int32_t lane = 0; lane < lanes; lane++) {
       const int32_t channel = lw_min(channels.begin + first + lane, channels.end - 1);
-      copy.offsets[lane] = (size_t)(copies > 1 ? channel / copies : channel) * tensor->step[LW_CHANNEL];
+      copy.offsets[lane] =
+          (size_t)(copies > 1 ? channel / copies : channel) * tensor->step[LW_CHANNEL];
     }
     copy.vectors = (float *)pixels->data + first;
     move(&copy);
   }
 }
 
-static void copy_pixels(void (*copy)(const lw_runs *), const lw_view *from, const lw_view *to, int32_t channels) {
-  lw_runs row = {from->data, to->data, (size_t)channels, (size_t)from->size[LW_X], from->step[LW_X], to->step[LW_X]};
-  if (row.from_step == row.length * from->step[LW_CHANNEL] && row.to_step == row.length * to->step[LW_CHANNEL]) {
+static void copy_pixels(void (*copy)(const lw_runs *), const lw_view *from, const lw_view *to,
+                        int32_t channels) {
+  lw_runs row = {from->data,       to->data,      (size_t)channels, (size_t)from->size[LW_X],
+                 from->step[LW_X], to->step[LW_X]};
+  if (row.from_step == row.length * from->step[LW_CHANNEL] &&
+      row.to_step == row.length * to->step[LW_CHANNEL]) {
     row.length *= row.runs;
     row.runs = 1;
   }
@@ -108,7 +119,8 @@ static void repeat_pixels(const lw_kernels *kernels, const lw_view *tensor, lw_r
       float widened[LW_MOST_REPEATED_CHANNELS], *to = lw_pixel(pixels, y, x);
       const float *from = lw_pixel(&source, y, x);
       if (tensor->dtype == LW_FLOAT16) {
-        kernels->to_floats[LW_FLOAT16](&(lw_runs){from, widened, (size_t)(1 + whole) + (tail > 0), 1, 0, 0});
+        kernels->to_floats[LW_FLOAT16](
+            &(lw_runs){from, widened, (size_t)(1 + whole) + (tail > 0), 1, 0, 0});
         from = widened;
       }
       kernels->repeat(from, 1, (size_t)lead, to);
@@ -121,7 +133,8 @@ static void repeat_pixels(const lw_kernels *kernels, const lw_view *tensor, lw_r
 void lw_stage(const lw_kernels *kernels, const lw_view *tensor, lw_range channels, int32_t copies,
               const lw_view *pixels) {
   if (tensor->is_planar) {
-    move_planes(kernels->interleave[tensor->dtype], kernels->lanes, tensor, channels, copies, pixels);
+    move_planes(kernels->interleave[tensor->dtype], kernels->lanes, tensor, channels, copies,
+                pixels);
   } else if (copies > 1) {
     repeat_pixels(kernels, tensor, channels, copies, pixels);
   } else {

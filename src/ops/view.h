@@ -54,7 +54,8 @@ static inline int32_t lw_take_digit(int32_t *number, int32_t base) {
 }
 
 /* Takes the digits that pick a block of `extent` outputs. */
-void lw_take_block(int32_t *number, const lw_axis axis[2], const int32_t extent[2], lw_range outputs[2]);
+void lw_take_block(int32_t *number, const lw_axis axis[2], const int32_t extent[2],
+                   lw_range outputs[2]);
 
 /* How many blocks of `extent` outputs an image has. */
 int32_t lw_count_blocks(const lw_axis axis[2], const int32_t extent[2]);

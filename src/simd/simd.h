@@ -1,17 +1,15 @@
-/* The vector operations that kernels are written in. LW_SIMD_HEADER defines, for one instruction
- * set:
+/* The vector operations that kernels are written in. LW_SIMD_HEADER defines these for one
+ * instruction set, and common.h adds the rest:
  *
  *   vec, LANES, REGISTERS       the vector of floats, its length, and how many the processor holds
- *   vec_load, vec_store         at any float address
- *   vec_load_half, vec_store_half   the same, converting; the store rounds to nearest even
- *   vec_splat, vec_add, vec_sub, vec_mul
- *   vec_madd(a, b, c)           a * b + c, fused or not
+ *   vec_load, vec_store         at any address
+ *   vec_load_half, vec_store_half   the same for halves, to nearest even; only if CONVERTS_HALVES
+ *   vec_splat
+ *   vec_madd(a, b, c)           a * b + c, in one step if FUSES_MADD
  *   vec_max(a, b)               NaN if either is
  *   vec_max_quick(a, b)         NaN if a is; if QUICK_MAX_KEEPS_NAN, also if b is
  *   vec_min_quick(a, b)         NaN if a is
  *   vec_any_nan(a)
- *   vec_flush(a)                zero where a is subnormal
- *   vec_first(a)                lane 0
  *   vec_evens, vec_odds(a, b)   those lanes of a followed by b
  *   vec_shift_in(a, b)          the last lane of a, then b without its last
  *   vec_shift_out(a, b)         a without its first lane, then the first of b
@@ -19,7 +17,6 @@
 #ifndef LW_SIMD_H
 #define LW_SIMD_H
 
-#include <float.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -34,6 +31,13 @@
 #endif
 
 #include LW_SIMD_HEADER
+
+#ifdef HALF_ARITHMETIC
+#define CHANNEL_BYTES 2
+#else
+#define CHANNEL_BYTES 4
+#include "simd/common.h"
+#endif
 
 /* Workarounds that only WebAssembly needs. */
 #ifndef LOADS_FIRST

@@ -1,30 +1,16 @@
 /* Half floats for instruction sets that have no conversion of their own. */
-#include <string.h>
-
-typedef uint32_t word_lanes __attribute__((vector_size(4 * LANES)));
-typedef int32_t signed_lanes __attribute__((vector_size(4 * LANES)));
 typedef int16_t half_lanes __attribute__((vector_size(2 * LANES)));
-
-INLINE vec from_bits(word_lanes bits) {
-  vec value;
-  memcpy(&value, &bits, sizeof value);
-  return value;
-}
-
-INLINE word_lanes to_bits(vec value) {
-  word_lanes bits;
-  memcpy(&bits, &value, sizeof bits);
-  return bits;
-}
 
 /* A half's fields, moved into a float's, are its value times 2^-112, subnormals included. Only
  * infinity and NaN then need the rest of their exponent. */
 INLINE vec vec_load_half(const uint16_t *from) {
   half_lanes halves;
   memcpy(&halves, from, sizeof halves);
-  const word_lanes moved = ((word_lanes) __builtin_convertvector(halves, signed_lanes) << 13) & 0x8FFFFFFF;
+  const word_lanes moved =
+      ((word_lanes) __builtin_convertvector(halves, signed_lanes) << 13) & 0x8FFFFFFF;
   const word_lanes is_special = (word_lanes)((moved & 0x0F800000) == 0x0F800000);
-  return from_bits(to_bits(vec_mul(from_bits(moved), vec_splat(0x1p112F))) | (is_special & 0x7F800000));
+  return from_bits(to_bits(vec_mul(from_bits(moved), vec_splat(0x1p112F))) |
+                   (is_special & 0x7F800000));
 }
 
 /* Adding 2^13 times a value's own power of two rounds it to a half's 11 bits, to nearest even, and

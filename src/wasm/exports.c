@@ -13,7 +13,7 @@ static lw_weights weights;
 
 lw_plan *EXPORT(createPlan)(void) {
   lw_plan *plan;
-  return lw_plan_create(&plan) == LW_OK ? plan : NULL;
+  return lw_plan_create(NULL, &plan) == LW_OK ? plan : NULL;
 }
 
 void EXPORT(destroyPlan)(lw_plan *plan) { lw_plan_destroy(plan); }
@@ -32,15 +32,16 @@ void EXPORT(setWindow)(lw_layout layout, int32_t stride_y, int32_t stride_x, int
                           {top, left}, {bottom, right},      {clamps, min, max}};
 }
 
-void EXPORT(setWeights)(const void *filter, lw_dtype dtype, int32_t size0, int32_t size1, int32_t size2,
-                        int32_t size3, lw_filter_layout layout, const void *bias, lw_dtype bias_dtype,
-                        int32_t bias_count) {
-  weights = (lw_weights){filter, {size0, size1, size2, size3}, layout, bias, bias_count, dtype, bias_dtype};
+void EXPORT(setWeights)(const void *filter, lw_dtype dtype, int32_t size0, int32_t size1,
+                        int32_t size2, int32_t size3, lw_filter_layout layout, const void *bias,
+                        lw_dtype bias_dtype, int32_t bias_count) {
+  weights = (lw_weights){filter,    {size0, size1, size2, size3}, layout, bias, bias_count, dtype,
+                         bias_dtype};
 }
 
 uint16_t EXPORT(halfBits)(float value) {
   uint16_t bits;
-  lw_best_kernels()->from_floats[LW_FLOAT16](&(lw_runs){&value, &bits, 1, 1, 0, 0});
+  lw_kernels_for(LW_ISA_BEST)->from_floats[LW_FLOAT16](&(lw_runs){&value, &bits, 1, 1, 0, 0});
   return bits;
 }
 
@@ -49,7 +50,7 @@ static int32_t value_or_status(lw_status status, const lw_value *value) {
 }
 
 int32_t EXPORT(addInput)(lw_plan *plan, int32_t size0, int32_t size1, int32_t size2, int32_t size3,
-lw_layout layout, lw_dtype dtype) {
+                         lw_layout layout, lw_dtype dtype) {
   const lw_tensor_type type = {{size0, size1, size2, size3}, layout, dtype};
   lw_value value;
   return value_or_status(lw_plan_input(plan, &type, &value), &value);
@@ -60,10 +61,12 @@ int32_t EXPORT(addDwconv)(lw_plan *plan, lw_value input) {
   return value_or_status(lw_plan_dwconv(plan, input, &weights, &window_options, &value), &value);
 }
 
-int32_t EXPORT(addConv)(lw_plan *plan, lw_value input, int32_t groups, lw_algorithm algorithm, bool runs_once) {
+int32_t EXPORT(addConv)(lw_plan *plan, lw_value input, int32_t groups, lw_algorithm algorithm,
+                        bool runs_once) {
   const lw_conv_options conv = {groups, algorithm, runs_once};
   lw_value value;
-  return value_or_status(lw_plan_conv(plan, input, &weights, &conv, &window_options, &value), &value);
+  return value_or_status(lw_plan_conv(plan, input, &weights, &conv, &window_options, &value),
+                         &value);
 }
 
 int32_t EXPORT(addPool)(lw_plan *plan, lw_value input, bool averages, int32_t height, int32_t width,
@@ -124,6 +127,3 @@ void **EXPORT(finish)(lw_plan *plan, bool clears) {
 void EXPORT(invoke)(lw_plan *plan, void **ports) {
   lw_plan_run(plan, (const void *const *)ports, ports + plan->input_count);
 }
-
-int32_t lw_tune[16];
-void EXPORT(tune)(int i, int32_t v) { lw_tune[i] = v; }

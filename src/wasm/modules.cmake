@@ -3,7 +3,7 @@
 # Linking above -O1 would run Emscripten's own wasm-opt; the build script runs a pinned one instead.
 set(CMAKE_C_FLAGS_RELEASE "-DNDEBUG")
 
-add_library(common OBJECT ${common_sources} src/wasm/exports.c src/wasm/memory.c)
+add_library(common OBJECT ${common_sources} src/wasm/exports.c src/wasm/kernels.c src/wasm/memory.c)
 target_compile_options(common PRIVATE -Os)
 
 function(add_module name header)
@@ -13,7 +13,7 @@ function(add_module name header)
   # Loops are unrolled only where the source says so. Strength reduction is left out because it
   # makes more pointers than engines have registers, and hides constant offsets from them.
   target_compile_options(lanewise-${name} PRIVATE
-    -O2 -fno-unroll-loops -fno-vectorize -fno-slp-vectorize "SHELL:-mllvm -disable-lsr" ${ARGN})
+    -O2 -ffp-contract=off -fno-unroll-loops -fno-vectorize -fno-slp-vectorize "SHELL:-mllvm -disable-lsr" ${ARGN})
   target_link_options(lanewise-${name} PRIVATE
     -O1 --no-entry --profiling-funcs -sSTANDALONE_WASM -sMALLOC=emmalloc -sABORTING_MALLOC=0 -sASSERTIONS=0
     -sALLOW_MEMORY_GROWTH -sINITIAL_HEAP=0 -sMAXIMUM_MEMORY=4GB -sSTACK_SIZE=64KB)

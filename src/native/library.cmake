@@ -1,0 +1,41 @@
+# liblanewise, static and shared. The kernels are compiled once for each instruction set.
+
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+# Products are fused only where the source says so, so that no result depends on a tile's shape.
+add_compile_options(-ffp-contract=off)
+
+add_library(common OBJECT ${common_sources} src/native/names.c src/native/platform.c)
+target_compile_definitions(common PRIVATE _POSIX_C_SOURCE=200112L _DARWIN_C_SOURCE)
+set(objects $<TARGET_OBJECTS:common>)
+
+function(add_isa name)
+  cmake_parse_arguments(isa "" "" "FLAGS;SOURCES" ${ARGN})
+  if(NOT isa_SOURCES)
+    set(isa_SOURCES ${kernel_sources})
+  endif()
+  add_library(kernels-${name} OBJECT ${isa_SOURCES})
+  target_compile_definitions(kernels-${name} PRIVATE LW_ISA=${name} LW_SIMD_HEADER="simd/${name}.h")
+  # The source says what to unroll and vectorise; more of either only makes the library larger.
+  target_compile_options(kernels-${name} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O2> -fno-tree-vectorize ${isa_FLAGS})
+  set(objects ${objects} $<TARGET_OBJECTS:kernels-${name}> PARENT_SCOPE)
+endfunction()
+
+include(CheckSymbolExists)
+check_symbol_exists(__x86_64__ "" targets_x86_64)
+check_symbol_exists(__aarch64__ "" targets_aarch64)
+
+add_isa(scalar)
+if(targets_x86_64)
+  add_isa(sse2)
+  add_isa(avx2 FLAGS -mavx2 -mfma -mf16c)
+  add_isa(avx512 FLAGS -mavx512f -mavx512bw -mavx512dq -mavx512vl -mfma -mf16c)
+elseif(targets_aarch64)
+  add_isa(neon)
+  add_isa(neon_half FLAGS -march=armv8.2-a+fp16
+    SOURCES src/kernels/depthwise.c src/kernels/depthwise_tiles.c)
+endif()
+
+add_library(lanewise SHARED ${objects})
+add_library(lanewise_static STATIC ${objects})
+set_target_properties(lanewise_static PROPERTIES OUTPUT_NAME lanewise)
