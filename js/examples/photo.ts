@@ -1,13 +1,12 @@
 // `npm start [photo]`: finds the edges in a photo and writes them to out/.
 import { mkdir } from 'node:fs/promises';
 import { dirname, parse, resolve } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { load } from 'lanewise';
 import sharp from 'sharp';
+import { inProject } from '../scripts/paths.js';
 import { CHANNELS, compileEdgeFinder } from './pipeline.ts';
 
-const ROOT = fileURLToPath(new URL('../..', import.meta.url));
-const SAMPLE = resolve(ROOT, 'js/examples/portrait.jpg');
+const SAMPLE = inProject('js/examples/portrait.jpg');
 // As floats, the largest photos would not fit in WebAssembly's memory.
 const LONGEST_SIDE = 4096;
 const TIMED_RUNS = 15;
@@ -61,7 +60,7 @@ report('later runs', `${milliseconds(times[TIMED_RUNS >> 1])} (median of ${TIMED
 
 const [, height, width] = plan.outputs[0].shape;
 const pixels = new Uint8ClampedArray(plan.outputs[0].read().map((value) => value * 255));
-const picturePath = resolve(ROOT, 'out', `${parse(photoPath).name}-edges.png`);
+const picturePath = inProject('out', `${parse(photoPath).name}-edges.png`);
 await mkdir(dirname(picturePath), { recursive: true });
 await sharp(pixels, { raw: { width, height, channels: CHANNELS } }).toFile(picturePath);
 

@@ -1,3 +1,8 @@
 import { readFile } from 'node:fs/promises';
+import { readWasm as download } from './read-wasm.ts';
 
-export const readWasm = (url: URL): Promise<BufferSource> => readFile(url);
+export function readWasm(urlOrPath: URL | string): Promise<BufferSource> {
+  const text = String(urlOrPath);
+  if (/^(https?|data|blob):/.test(text)) return download(text);
+  return readFile(text.startsWith('file:') ? new URL(text) : text);
+}

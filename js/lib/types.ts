@@ -155,4 +155,10 @@ export interface LoadOptions {
   build?: Build;
   /** How many threads to use at most. Default: 1. */
   threads?: number | 'auto';
+  /**
+   * One of the package's .wasm files, to use in place of the one that `load` would find: its URL
+   * (in Node also its path), its bytes as an `ArrayBuffer` or a view, or a `WebAssembly.Module`.
+   * `build` then follows from it.
+   */
+  wasm?: string | object;
 }

@@ -1,12 +1,20 @@
 import { cpSync, rmSync, writeFileSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import { explained, npmTool, run, say } from './commands.js';
-import { inProject } from './paths.js';
+import { inProject, packageVersion } from './paths.js';
 import { whenStale } from './stale.js';
 
 /** @type {Record<string, import('esbuild').BuildOptions>} */
 const LIBRARY_BUNDLES = {
   'dist/index.js': { platform: 'node', format: 'esm' },
   'dist/browser.js': { platform: 'browser', format: 'esm' },
+  // For bundlers that lose the .wasm files. `exports` in package.json says which those are.
+  'dist/portable.js': {
+    platform: 'browser',
+    format: 'esm',
+    conditions: ['portable'],
+    external: ['./embedded-modules.js'],
+  },
   'dist/index.cjs': {
     platform: 'node',
     format: 'cjs',
@@ -17,27 +25,27 @@ const LIBRARY_BUNDLES = {
 
 /**
  * @param {string} entry
- * @param {string} outfile
  * @param {import('esbuild').BuildOptions} options
  */
-async function bundle(entry, outfile, options) {
+export async function bundle(entry, options) {
   // Imported late, because this file is loaded before the dependencies are installed.
   const { build } = await import('esbuild');
   const common = { absWorkingDir: inProject(), bundle: true, target: 'es2022' };
   await explained(`Could not bundle ${entry}.`, () =>
-    build({ ...common, entryPoints: [entry], outfile, ...options }),
+    build({ ...common, entryPoints: [entry], ...options }),
   );
 }
 
 /** Brings the JavaScript and the type declarations in dist/ up to date. */
 export function buildLibrary() {
   const [types, cjsTypes] = [inProject('dist/types'), inProject('dist/types-cjs')];
-  const inputs = ['js/lib', 'package.json', 'tsconfig.json', 'tsconfig.types.json'];
+  const inputs = ['js/lib', 'tsconfig.json', 'tsconfig.types.json'];
   const outputs = [...Object.keys(LIBRARY_BUNDLES), types, cjsTypes];
   return whenStale({ stamp: 'build/library.stamp', inputs, outputs }, async () => {
     say('bundling the library');
     for (const [outfile, options] of Object.entries(LIBRARY_BUNDLES)) {
-      await bundle('js/lib/index.ts', outfile, { minify: true, ...options });
+      const define = { VERSION: JSON.stringify(packageVersion()), ...options.define };
+      await bundle('js/lib/index.ts', { outfile, minify: true, ...options, define });
     }
     for (const folder of [types, cjsTypes]) rmSync(folder, { recursive: true, force: true });
     await run([...npmTool('tsc'), '--project', 'tsconfig.types.json']);
@@ -48,9 +56,14 @@ export function buildLibrary() {
 }
 
 /**
- * Turns a TypeScript program into a file that Node 20 can run.
+ * Turns a TypeScript program into files that Node 20 can run, and gives the path of the first.
+ * They lie two folders below the root, as js/scripts does, so paths.js holds for them too.
  * @param {string} entry
- * @param {string} outfile
  */
-export const bundleProgram = (entry, outfile) =>
-  bundle(entry, outfile, { platform: 'node', format: 'esm', packages: 'external' });
+export async function bundleProgram(entry) {
+  const outdir = inProject('build', basename(dirname(entry)));
+  // Without splitting, a package behind an import() would be loaded at the start.
+  const layout = { outdir, splitting: true, packages: /** @type {const} */ ('external') };
+  await bundle(entry, { platform: 'node', format: 'esm', ...layout });
+  return join(outdir, `${basename(entry, '.ts')}.js`);
+}

@@ -20,7 +20,9 @@ export async function installDependencies() {
   );
   if (upToDate) return;
   say('installing the npm dependencies');
+  // An npm that is packing or installing this package passes its own settings down.
+  const here = ['--prefix', inProject(), '--no-global', '--no-dry-run'];
   await explained('Check that npm can reach its registry, then try again.', () =>
-    run(['npm', 'ci', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund']),
+    run(['npm', 'ci', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund', ...here]),
   );
 }

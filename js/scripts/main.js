@@ -34,19 +34,32 @@ async function launch(command, cwd = inProject()) {
   process.exitCode = status;
 }
 
+/**
+ * Builds the library and a TypeScript program that uses it, then runs that.
+ * @param {string} entry
+ * @param {string} [cwd]
+ */
+async function buildAndLaunch(entry, cwd) {
+  await build();
+  await launch([process.execPath, await bundleProgram(entry)], cwd);
+}
+
 /** @type {Record<string, () => Promise<void>>} */
 const tasks = {
   async build() {
     await build();
     say('dist/ is up to date');
   },
-  async start() {
-    await build();
-    const program = inProject('build/examples/photo.js');
-    await bundleProgram('js/examples/photo.ts', program);
-    // npm moves to the project's root, but the user's paths start from where they typed.
-    await launch([process.execPath, program], process.env.INIT_CWD ?? process.cwd());
+  // npm runs this to pack, and to install from git or a folder. It also runs it after `npm ci` or
+  // `npm install` in this very folder, which should need no compiler.
+  async prepare() {
+    const { npm_command: command = '', npm_config_local_prefix: prefix = '' } = process.env;
+    const installsHere = ['ci', 'install'].includes(command) && inProject(prefix) === inProject();
+    if (!installsHere) await build();
   },
+  // npm moves to the project's root, but the user's paths start from where they typed.
+  start: () => buildAndLaunch('js/examples/photo.ts', process.env.INIT_CWD ?? process.cwd()),
+  demo: () => buildAndLaunch('js/examples/demo.ts'),
   async test() {
     await build();
     const [node, jest] = npmTool('jest');
@@ -55,12 +68,7 @@ const tasks = {
     if (nodeMajor === 20) flags.push('--experimental-wasm-relaxed-simd');
     await launch([node, ...flags, jest]);
   },
-  async bench() {
-    await build();
-    const program = inProject('build/bench/main.js');
-    await bundleProgram('bench/main.ts', program);
-    await launch([process.execPath, program]);
-  },
+  bench: () => buildAndLaunch('bench/main.ts'),
   // The examples and benchmarks are checked against the declarations in dist/.
   lint: () => withDependencies(() => buildLibrary().then(lint)),
   format: () => withDependencies(format),

@@ -34,7 +34,7 @@ function digest(paths) {
  */
 export async function whenStale({ stamp, inputs, outputs }, action) {
   const file = inProject(stamp);
-  const before = digest([...inputs, 'js/scripts', 'package-lock.json']);
+  const before = digest([...inputs, 'js/scripts', 'package.json', 'package-lock.json']);
   if (fs.existsSync(file) && fs.readFileSync(file, 'utf8') === before + digest(outputs)) return;
   await action();
   fs.mkdirSync(dirname(file), { recursive: true });

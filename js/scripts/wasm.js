@@ -1,8 +1,15 @@
-import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  appendFileSync,
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { join, resolve } from 'node:path';
 import { npmTool, outputOf, run, say } from './commands.js';
-import { inProject } from './paths.js';
+import { inProject, packageVersion } from './paths.js';
 import { whenStale } from './stale.js';
 import { generatorOf, toolchainEnvironment, versionOf } from './toolchain.js';
 
@@ -20,10 +27,29 @@ const WASM_OPT_FLAGS = [
   '--strip-target-features',
 ];
 
+const EMBEDDED = 'dist/embedded-modules.js';
+
 export const CMAKE_DIR = inProject('build/wasm');
 
 /** @param {string} build */
 const fileOf = (build) => `lanewise-${build}.wasm`;
+
+/**
+ * An empty custom section, by whose name js/lib/modules.ts knows a module that it is handed.
+ * @param {string} build
+ */
+function labelOf(build) {
+  const name = Buffer.from(`lanewise ${packageVersion()} ${build}`);
+  return Buffer.from([0, name.length + 1, name.length, ...name]);
+}
+
+/** Writes the modules as JavaScript, for bundlers that carry no other kind of file along. */
+function embed() {
+  const base64Of = (/** @type {string} */ build) =>
+    readFileSync(inProject('dist', fileOf(build)), 'base64');
+  const modules = Object.fromEntries(BUILDS.map((build) => [build, base64Of(build)]));
+  writeFileSync(inProject(EMBEDDED), `export default ${JSON.stringify(modules)};\n`);
+}
 
 /**
  * Configures a CMake folder and gives the environment to build it in.
@@ -63,22 +89,26 @@ async function compile(builds, sourceDir, cmakeDir, outDir) {
   await run(['cmake', '--build', cmakeDir, '--parallel', jobs, '--target', ...targets], { env });
 
   mkdirSync(outDir, { recursive: true });
-  const optimize = (/** @type {string} */ file) => {
-    const [input, output] = [join(cmakeDir, file), join(outDir, file)];
-    return whenStale({ stamp: `${input}.stamp`, inputs: [input], outputs: [output] }, () => {
-      say(`optimizing ${file}`);
-      return run([...npmTool('wasm-opt'), input, ...WASM_OPT_FLAGS, '-o', output]);
+  const optimize = (/** @type {string} */ build) => {
+    const [input, output] = [join(cmakeDir, fileOf(build)), join(outDir, fileOf(build))];
+    const step = { stamp: `${input}.stamp`, inputs: [input], outputs: [output] };
+    return whenStale(step, async () => {
+      say(`optimizing ${fileOf(build)}`);
+      await run([...npmTool('wasm-opt'), input, ...WASM_OPT_FLAGS, '-o', output]);
+      appendFileSync(output, labelOf(build));
     });
   };
-  await Promise.all(builds.map(fileOf).map(optimize));
+  await Promise.all(builds.map(optimize));
 }
 
 /** Brings every dist/lanewise-NAME.wasm up to date. */
 export function buildAllWasm() {
-  const outputs = BUILDS.map((build) => join('dist', fileOf(build)));
-  return whenStale({ stamp: 'build/wasm.stamp', inputs: ['src', 'CMakeLists.txt'], outputs }, () =>
-    compile(BUILDS, inProject(), CMAKE_DIR, inProject('dist')),
-  );
+  const inputs = ['src', 'CMakeLists.txt'];
+  const outputs = [...BUILDS.map((build) => join('dist', fileOf(build))), EMBEDDED];
+  return whenStale({ stamp: 'build/wasm.stamp', inputs, outputs }, async () => {
+    await compile(BUILDS, inProject(), CMAKE_DIR, inProject('dist'));
+    embed();
+  });
 }
 
 /**
