@@ -1,15 +1,12 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { cpus } from 'node:os';
 import { parseArgs } from 'node:util';
-import { load } from 'lanewise';
+import { BROWSERS } from '../js/web/browsers.js';
+import { browserHost, nodeHost } from './hosts.ts';
 import { label, parseLayer, type Layer } from './layer.ts';
-import { measure, type Measurement } from './measure.ts';
 import { MODE_NAMES } from './modes.ts';
 import { BENCHED_OPS, type Lanewise } from './ours.ts';
-import { peakRate } from './peak-rate.ts';
-import { loadPeers } from './peers/node.ts';
-import { summary, table } from './report.ts';
-import { warmUpPeer } from './rival.ts';
+import { runStartup } from './startup.ts';
 
 const USAGE = `npm run bench -- [options]
   --op LIST       some of ${BENCHED_OPS.join()}
@@ -18,10 +15,10 @@ const USAGE = `npm run bench -- [options]
   --layers FILE   a JSON list of layers (default bench/layers.json)
   --build NAME    a lanewise build (default: the best for this engine)
   --seconds N     time spent on each layer (default 2)
+  --browser NAME  run in ${BROWSERS.join(' or ')}, not in Node
+  --startup       time each engine from import to first result; in a browser, sizes too
+  --rounds N      fresh starts of each engine for --startup (default 7)
   --json FILE     also write every time to FILE`;
-
-const LEGEND = `Times are microseconds; each ratio is the fastest peer's time, to its left, over ours.
-nhwc, nchw: plan.invoke(). run: plan.run(x). call: the one-call form. copy: input and output.`;
 
 function choose<T extends string>(
   option: string,
@@ -45,6 +42,9 @@ async function main(): Promise<void> {
       layers: { type: 'string', default: 'bench/layers.json' },
       build: { type: 'string' },
       seconds: { type: 'string', default: '2' },
+      browser: { type: 'string' },
+      startup: { type: 'boolean' },
+      rounds: { type: 'string', default: '7' },
       json: { type: 'string' },
       help: { type: 'boolean' },
     },
@@ -65,35 +65,28 @@ async function main(): Promise<void> {
   if (layers.length === 0)
     throw new RangeError(`--op and --filter match nothing in ${values.layers}`);
 
-  const lw = await load({ build: values.build as Lanewise['build'] | undefined });
-  const peers = await loadPeers();
-  const peak = await peakRate();
-  const machine = { cpu: cpus()[0]?.model, node: process.version, build: lw.build, peak };
-  console.log(`${machine.cpu}, Node ${machine.node}, build ${lw.build}, one thread`);
-  console.log(
-    `Register-only loop: ${peak.gmacs.toFixed(1)} GMAC/s, ${peak.relaxedSimd ? 'relaxed ' : ''}SIMD`,
-  );
-  console.log(LEGEND);
-
-  const everything: Measurement[] = [];
-  for (const op of ops) {
-    const chosen = layers.filter((layer) => layer.op === op);
-    if (chosen.length === 0) continue;
-    for (const peer of peers) await warmUpPeer(peer, op);
-    const { header, row } = table(chosen, modes);
-    console.log(`\n${header}`);
-    const results: Measurement[] = [];
-    for (const layer of chosen) {
-      const result = await measure(layer, { lw, peers, modes, seconds });
-      console.log(row(result));
-      results.push(result);
-    }
-    console.log(`\n${summary(op, results, modes, lw.build.startsWith('relaxed'))}`);
-    everything.push(...results);
+  const rounds = Number(values.rounds);
+  if (!Number.isInteger(rounds) || rounds < 1) {
+    throw new RangeError(`--rounds takes a positive integer, not "${values.rounds}"`);
   }
-  if (values.json)
-    writeFileSync(values.json, JSON.stringify({ machine, results: everything }, null, 2));
-  lw.dispose();
+  const browser = BROWSERS.find((name) => name === values.browser);
+  if (browser !== values.browser) {
+    throw new RangeError(
+      `--browser takes ${BROWSERS.join(' or ')}, not "${String(values.browser)}"`,
+    );
+  }
+
+  const host = await (browser ? browserHost(browser) : nodeHost());
+  try {
+    const cpu = cpus().at(0)?.model ?? 'unknown processor';
+    const build = values.build as Lanewise['build'] | undefined;
+    const report = await (values.startup
+      ? runStartup(host, cpu, rounds)
+      : host.runSuite({ cpu, engine: host.engine, layers, modes, seconds, build }));
+    if (values.json) writeFileSync(values.json, JSON.stringify(report, null, 2));
+  } finally {
+    await host.close();
+  }
 }
 
 await main().catch((error: unknown) => {

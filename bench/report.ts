@@ -16,9 +16,9 @@ export interface Table {
 }
 
 const microseconds = (time: number): string => time.toFixed(time < 100 ? 1 : 0);
-const times = (ratio: number): string => `${ratio.toFixed(2)}x`;
+export const times = (ratio: number): string => `${ratio.toFixed(2)}x`;
 
-function fastest(peers: Record<string, number>): [name: string, time: number] {
+export function fastest(peers: Record<string, number>): [name: string, time: number] {
   return Object.entries(peers).reduce((best, peer) => (peer[1] < best[1] ? peer : best));
 }
 
@@ -120,7 +120,7 @@ function scores(
     .sort((a, b) => a.value - b.value);
 }
 
-const geometricMean = (list: Score[]): number =>
+export const geometricMean = (list: Score[]): number =>
   Math.exp(list.reduce((sum, { value }) => sum + Math.log(value), 0) / list.length);
 
 const verdict = (goal: number, met: boolean): string => `(${goal}x ${met ? 'met' : 'MISSED'})`;

@@ -3,10 +3,8 @@ import { createRequire } from 'node:module';
 import { dirname } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { compileFunction } from 'node:vm';
-import { loadLitert } from './litert.ts';
-import { loadOrt } from './ort.ts';
+import type { PeerLoaders } from './loaders.ts';
 import type { Peer } from './peer.ts';
-import { loadTfjs } from './tfjs.ts';
 
 function printErrors(line: string): void {
   if (!/^(INFO|WARNING)/.test(line)) console.error(line);
@@ -24,8 +22,8 @@ function importScripts(path: string): void {
   });
 }
 
-export async function loadPeers(): Promise<Peer[]> {
-  const tfjs = await loadTfjs();
+async function loadLitertAsWorker(): Promise<Peer> {
+  const { loadLitert } = await import('./litert.ts');
   Object.assign(globalThis, { self: globalThis, importScripts });
   const wasmFolder = new URL('../wasm', import.meta.resolve('@litertjs/core'));
   // Loading warns, with a stack trace, that Node has no WebGPU.
@@ -35,5 +33,11 @@ export async function loadPeers(): Promise<Peer[]> {
   console.warn = warn;
   // The other engines must not take this process for a worker.
   for (const name of ['self', 'importScripts']) Reflect.deleteProperty(globalThis, name);
-  return [tfjs, litert, loadOrt()];
+  return litert;
 }
+
+export const NODE_PEERS: PeerLoaders = {
+  tfjs: async () => (await import('./tfjs.ts')).loadTfjs(),
+  litert: loadLitertAsWorker,
+  ort: async () => (await import('./ort.ts')).loadOrt(),
+};

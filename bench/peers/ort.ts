@@ -49,7 +49,8 @@ async function setUp({ input }: Problem, file: Uint8Array): Promise<Session> {
   return { resident: () => call(), call, dispose: () => session.release() };
 }
 
-export function loadOrt(): Peer {
+export function loadOrt(wasmFolder?: string): Peer {
+  env.wasm.wasmPaths = wasmFolder;
   env.wasm.numThreads = 1;
   return {
     name: 'ort',

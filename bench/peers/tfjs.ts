@@ -1,4 +1,4 @@
-import '@tensorflow/tfjs-backend-wasm';
+import { setWasmPaths } from '@tensorflow/tfjs-backend-wasm';
 import * as tf from '@tensorflow/tfjs-core';
 import { hasFilter } from '../layer.ts';
 import type { Floats, Problem } from '../problem.ts';
@@ -43,7 +43,8 @@ function setUp({ layer, input, filter: { hwio }, bias }: Problem): Session {
   };
 }
 
-export async function loadTfjs(): Promise<Peer> {
+export async function loadTfjs(wasmFolder?: string): Promise<Peer> {
+  if (wasmFolder) setWasmPaths(wasmFolder);
   tf.env().set('WASM_HAS_MULTITHREAD_SUPPORT', false);
   if (!(await tf.setBackend('wasm'))) throw new Error('TensorFlow.js could not load its wasm');
   return {

@@ -1,0 +1,10 @@
+import type { PeerLoaders } from './loaders.ts';
+
+/** js/web/site.js puts each peer's WebAssembly files in a folder of its name. */
+const folderOf = (peer: string): string => new URL(`${peer}/`, location.href).href;
+
+export const BROWSER_PEERS: PeerLoaders = {
+  tfjs: async () => (await import('./tfjs.ts')).loadTfjs(folderOf('tfjs')),
+  litert: async () => (await import('./litert.ts')).loadLitert(folderOf('litert')),
+  ort: async () => (await import('./ort.ts')).loadOrt(folderOf('ort')),
+};
