@@ -1,0 +1,94 @@
+import { cpSync, readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { npmTool } from '../js/scripts/commands.js';
+import { inProject } from '../js/scripts/paths.js';
+import { IMPORT, JOB, JOB_RESULT, reportTo, REQUIRE, usePackedTarball } from './support/apps.js';
+import { outputIn } from './support/processes.js';
+
+const packed = usePackedTarball();
+const resultOf = (app, file) => JSON.parse(outputIn(app, [process.execPath, file]));
+
+describe('the tarball', () => {
+  test('holds only the build output, and installs nothing else and runs nothing', () => {
+    const others = packed.paths.filter((path) => !path.startsWith('dist/'));
+    expect(others.filter((path) => !/^(package\.json|LICENSE|\w+\.md)$/.test(path))).toEqual([]);
+    const lockfile = readFileSync(join(packed.makeApp({}), 'package-lock.json'), 'utf8');
+    const { packages } = JSON.parse(lockfile);
+    expect(Object.keys(packages)).toEqual(['', 'node_modules/lanewise']);
+    expect(packages['node_modules/lanewise']).not.toHaveProperty('hasInstallScript');
+  });
+
+  test.each([
+    ['publint', ['--strict'], 'All good'],
+    ['attw', [], 'No problems found'],
+  ])('passes %s', (tool, options, verdict) => {
+    const output = outputIn(inProject(), [...npmTool(tool), packed.tarball, ...options]);
+    expect(output).toContain(verdict);
+  });
+
+  test('has types that need no other types, from ESM and from CommonJS', () => {
+    const source = `import { load, type Tensor } from 'lanewise';
+      export const pooled = async (x: Tensor): Promise<Float32Array> =>
+        (await load({ wasm: new Uint8Array(8) })).maxpool(x, { window: 2 }).data;
+      // @ts-expect-error: there is no such build
+      void load({ build: 'avx512' });`;
+    const app = packed.makeApp({ 'app.mts': source, 'app.cts': source });
+    const options = ['--strict', '--noEmit', '--module', 'node16', '--lib', 'es2022'];
+    expect(outputIn(app, [...npmTool('tsc'), ...options, 'app.mts', 'app.cts'])).toBe('');
+  });
+});
+
+describe.each([
+  ['ESM', 'app.mjs', IMPORT],
+  ['CommonJS', 'app.cjs', REQUIRE],
+])('a Node app in %s', (_, file, header) => {
+  const makeApp = () => packed.makeApp({ [file]: header + reportTo('console.log') });
+
+  test('runs, and names a file that is missing', () => {
+    const app = makeApp();
+    expect(resultOf(app, file)).toEqual(JOB_RESULT);
+    for (const path of packed.paths.filter((name) => name.endsWith('.wasm'))) {
+      rmSync(join(app, 'node_modules/lanewise', path));
+    }
+    expect(resultOf(app, file).error).toMatch(/could not load file:.*-(x86|arm)\.wasm: ENOENT/);
+  });
+
+  test('runs as one file that esbuild has bundled', () => {
+    const app = makeApp();
+    const esbuild = inProject('node_modules/.bin/esbuild');
+    outputIn(app, [esbuild, file, '--bundle', '--platform=node', '--outfile=out.js']);
+    rmSync(join(app, 'node_modules'), { recursive: true });
+    expect(resultOf(app, 'out.js')).toEqual(JOB_RESULT);
+  });
+});
+
+test('loading adds no global and no handler to a Node process', () => {
+  const source = `const state = () => [Reflect.ownKeys(globalThis), process.eventNames()].flat();
+    const before = state();
+    const { load, supportedBuilds } = await import('lanewise');
+    ${JOB}
+    await job();
+    console.log(JSON.stringify(state().filter((name) => !before.includes(name)).map(String)));`;
+  expect(resultOf(packed.makeApp({ 'app.mjs': source }), 'app.mjs')).toEqual([]);
+});
+
+test("it runs under Jest's default set-up", () => {
+  const source = `${REQUIRE}${JOB}
+    test('job', async () => expect(await job()).toEqual(${JSON.stringify(JOB_RESULT)}));`;
+  const app = packed.makeApp({ 'app.test.js': source });
+  const report = JSON.parse(outputIn(app, [...npmTool('jest'), '--json']));
+  expect(report).toMatchObject({ numPassedTests: 1, numTotalTests: 1 });
+});
+
+test('npm builds the package to pack it, but not after an install in the clone', () => {
+  // A file stands where build/ belongs, so a build shows by failing at its first step.
+  const scripts = { prepare: JSON.parse(readFileSync(inProject('package.json'))).scripts.prepare };
+  const manifest = { name: 'clone', version: '1.0.0', type: 'module', scripts };
+  const app = packed.makeApp({ 'clone/package.json': JSON.stringify(manifest), 'clone/build': '' });
+  const clone = join(app, 'clone');
+  cpSync(inProject('js/scripts'), join(clone, 'js/scripts'), { recursive: true });
+  const npm = (cwd, ...args) => outputIn(cwd, ['npm', ...args, '--offline', '--no-audit']);
+  npm(clone, 'install');
+  npm(clone, 'ci');
+  expect(() => npm(clone, 'pack')).toThrow('build/lock');
+});
