@@ -1,4 +1,5 @@
 import { execFileSync } from 'node:child_process';
+import { setTimeout } from 'node:timers/promises';
 import type { Page } from 'puppeteer-core';
 import { bundleProgram } from '../js/scripts/bundles.js';
 import { launchBrowser, type BrowserName } from '../js/web/browsers.js';
@@ -31,6 +32,9 @@ export async function nodeHost(): Promise<Host> {
   };
 }
 
+// A browser goes on working for a while after it has opened a page.
+const SETTLE_MS = 500;
+
 declare const printInTerminal: Print;
 
 export async function browserHost(name: BrowserName): Promise<Host> {
@@ -43,6 +47,7 @@ export async function browserHost(name: BrowserName): Promise<Host> {
     const context = await browser.createBrowserContext();
     const page = await context.newPage();
     await page.goto(server.url);
+    await setTimeout(SETTLE_MS);
     const result = await use(page);
     await context.close();
     return result;

@@ -1,5 +1,5 @@
-import { readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { copyFileSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { npmTool } from '../js/scripts/commands.js';
 import { inProject } from '../js/scripts/paths.js';
@@ -85,17 +85,19 @@ const visit = (withPage, site, headers = STRICT) =>
 
 const wasmFilesIn = (site) => filesAt(site).filter((file) => file.endsWith('.wasm'));
 
-function testSmallSite(withPage, name) {
-  test.each(Object.keys(PLACES))(`${name} runs in %s, within 64 KiB`, async (place) => {
-    const site = SITES[name](PLACES[place]);
-    const { result, requests } = await visit(withPage, site);
-    expect(result).toEqual(JOB_RESULT);
-    const fetched = requests.filter((path) => path !== '/');
-    expect(fetched.filter((path) => path.endsWith('.wasm'))).toHaveLength(1);
-    const sizes = fetched.map((path) => gzipSync(readFileSync(join(site, path))).length);
-    expect(sizes.reduce((sum, size) => sum + size)).toBeLessThanOrEqual(PAGE_LOAD_LIMIT);
-  });
+async function expectSmallAndWorking(withPage, site) {
+  const { result, requests } = await visit(withPage, site);
+  expect(result).toEqual(JOB_RESULT);
+  const fetched = requests.filter((path) => path !== '/');
+  expect(fetched.filter((path) => path.endsWith('.wasm'))).toHaveLength(1);
+  const sizes = fetched.map((path) => gzipSync(readFileSync(join(site, path))).length);
+  expect(sizes.reduce((sum, size) => sum + size)).toBeLessThanOrEqual(PAGE_LOAD_LIMIT);
 }
+
+const testSmallSite = (withPage, name) =>
+  test.each(Object.keys(PLACES))(`${name} runs in %s, within 64 KiB`, (place) =>
+    expectSmallAndWorking(withPage, SITES[name](PLACES[place])),
+  );
 
 const [PLAIN, ...BUNDLED] = Object.keys(SITES);
 const plainSite = () => SITES[PLAIN](PLACES['the main thread']);
@@ -134,6 +136,15 @@ for (const browser of BROWSERS) {
     ])('esbuild runs in %s, given %j', async (place, options) => {
       const { result } = await visit(withPage, esbuildSite(PLACES[place], ...options));
       expect(result).toEqual(JOB_RESULT);
+    });
+
+    test('esbuild leaves the embedded copies out when asked to', async () => {
+      const options = ['--format=esm', '--conditions=module,production'];
+      const site = esbuildSite(PLACES['the main thread'], ...options);
+      for (const file of wasmFilesIn(join(site, '../node_modules'))) {
+        copyFileSync(file, join(site, basename(file)));
+      }
+      await expectSmallAndWorking(withPage, site);
     });
 
     test('gains no global and no handler', async () => {

@@ -61,5 +61,7 @@ export async function launchBrowser(name, extraArgs = []) {
     args: [...(name === 'chromium' ? chromiumArgs : []), ...extraArgs],
     // A whole benchmark is one call into the page.
     protocolTimeout: 0,
+    // Reporting each request to us would slow it down.
+    networkEnabled: false,
   });
 }
