@@ -6,16 +6,18 @@ import { IMPORT, JOB, JOB_RESULT, reportTo, REQUIRE, usePackedTarball } from './
 import { outputIn } from './support/processes.js';
 
 const packed = usePackedTarball();
+const jsonAt = (path) => JSON.parse(readFileSync(path, 'utf8'));
 const resultOf = (app, file) => JSON.parse(outputIn(app, [process.execPath, file]));
 
 describe('the tarball', () => {
   test('holds only the build output, and installs nothing else and runs nothing', () => {
     const others = packed.paths.filter((path) => !path.startsWith('dist/'));
     expect(others.filter((path) => !/^(package\.json|LICENSE|\w+\.md)$/.test(path))).toEqual([]);
-    const lockfile = readFileSync(join(packed.makeApp({}), 'package-lock.json'), 'utf8');
-    const { packages } = JSON.parse(lockfile);
+    const app = packed.makeApp({});
+    const { packages } = jsonAt(join(app, 'package-lock.json'));
     expect(Object.keys(packages)).toEqual(['', 'node_modules/lanewise']);
-    expect(packages['node_modules/lanewise']).not.toHaveProperty('hasInstallScript');
+    const { scripts } = jsonAt(join(app, 'node_modules/lanewise/package.json'));
+    expect(Object.keys(scripts).filter((name) => /install$|^prepare$/.test(name))).toEqual([]);
   });
 
   test.each([
@@ -82,7 +84,7 @@ test("it runs under Jest's default set-up", () => {
 
 test('npm builds the package to pack it, but not after an install in the clone', () => {
   // A file stands where build/ belongs, so a build shows by failing at its first step.
-  const scripts = { prepare: JSON.parse(readFileSync(inProject('package.json'))).scripts.prepare };
+  const { scripts } = jsonAt(inProject('package.json'));
   const manifest = { name: 'clone', version: '1.0.0', type: 'module', scripts };
   const app = packed.makeApp({ 'clone/package.json': JSON.stringify(manifest), 'clone/build': '' });
   const clone = join(app, 'clone');

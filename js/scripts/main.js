@@ -50,12 +50,11 @@ const tasks = {
     await build();
     say('dist/ is up to date');
   },
-  // npm runs this to pack, and to install from git or a folder. It also runs it after `npm ci` or
-  // `npm install` in this very folder, which should need no compiler.
-  async prepare() {
-    const { npm_command: command = '', npm_config_local_prefix: prefix = '' } = process.env;
-    const installsHere = ['ci', 'install'].includes(command) && inProject(prefix) === inProject();
-    if (!installsHere) await build();
+  // npm runs this after installing in a clone: the user's own, which should need no compiler, or
+  // the one that it makes to install from git, where it sets this variable. A `prepare` script
+  // would do too, but npm warns of that as an install script to all who install the tarball.
+  async postprepare() {
+    if (process.env._PACOTE_NO_PREPARE_) await build();
   },
   // npm moves to the project's root, but the user's paths start from where they typed.
   start: () => buildAndLaunch('js/examples/photo.ts', process.env.INIT_CWD ?? process.cwd()),
