@@ -30,7 +30,7 @@ describe('the tarball', () => {
 
   test('has types that need no other types, from ESM and from CommonJS', () => {
     const source = `import { load, type Tensor } from 'lanewise';
-      export const pooled = async (x: Tensor): Promise<Float32Array> =>
+      export const pooled = async (x: Tensor<Float32Array>): Promise<Float32Array> =>
         (await load({ wasm: new Uint8Array(8) })).maxpool(x, { window: 2 }).data;
       // @ts-expect-error: there is no such build
       void load({ build: 'avx512' });`;
