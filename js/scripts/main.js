@@ -34,19 +34,31 @@ async function launch(command, cwd = inProject()) {
   process.exitCode = status;
 }
 
+/**
+ * Builds the library and a TypeScript program that uses it, then runs that.
+ * @param {string} entry
+ * @param {string} [cwd]
+ */
+async function buildAndLaunch(entry, cwd) {
+  await build();
+  await launch([process.execPath, await bundleProgram(entry)], cwd);
+}
+
 /** @type {Record<string, () => Promise<void>>} */
 const tasks = {
   async build() {
     await build();
     say('dist/ is up to date');
   },
-  async start() {
-    await build();
-    const program = inProject('build/examples/photo.js');
-    await bundleProgram('js/examples/photo.ts', program);
-    // npm moves to the project's root, but the user's paths start from where they typed.
-    await launch([process.execPath, program], process.env.INIT_CWD ?? process.cwd());
+  // npm runs this after installing in a clone: the user's own, which should need no compiler, or
+  // the one that it makes to install from git, where it sets this variable. A `prepare` script
+  // would do too, but npm warns of that as an install script to all who install the tarball.
+  async postprepare() {
+    if (process.env._PACOTE_NO_PREPARE_) await build();
   },
+  // npm moves to the project's root, but the user's paths start from where they typed.
+  start: () => buildAndLaunch('js/examples/photo.ts', process.env.INIT_CWD ?? process.cwd()),
+  demo: () => buildAndLaunch('js/examples/demo.ts'),
   async test() {
     await build();
     const [node, jest] = npmTool('jest');
@@ -55,12 +67,7 @@ const tasks = {
     if (nodeMajor === 20) flags.push('--experimental-wasm-relaxed-simd');
     await launch([node, ...flags, jest]);
   },
-  async bench() {
-    await build();
-    const program = inProject('build/bench/main.js');
-    await bundleProgram('bench/main.ts', program);
-    await launch([process.execPath, program]);
-  },
+  bench: () => buildAndLaunch('bench/main.ts'),
   // The examples and benchmarks are checked against the declarations in dist/.
   lint: () => withDependencies(() => buildLibrary().then(lint)),
   format: () => withDependencies(format),
