@@ -52,11 +52,14 @@ typedef enum {
   LW_LAYOUT_NCHW,
 } lw_layout;
 
+#define LW_MAX_RANK 6
+
 /* A dense tensor, its last dimension varying fastest. */
 typedef struct {
-  int32_t shape[4];
+  int32_t shape[LW_MAX_RANK];
   lw_layout layout;
   lw_dtype dtype; /* an operator's result has its input's */
+  int32_t rank;   /* 0 means 4, which is what operators on images take */
 } lw_tensor_type;
 
 typedef enum {
@@ -134,6 +137,7 @@ typedef struct {
   /* Lets NHWC depthwise convolution of halves also add in halves, on LW_ISA_NEON_HALF. That rounds
    * at every step and can overflow. Other jobs and processors are not affected. */
   bool half_arithmetic;
+  bool unfused; /* run every operator by itself, as it was added */
   /* With more than one thread, operators are split over the caller's pool. No result changes. */
   int32_t threads;
   lw_parallel_for *parallel_for;
@@ -168,6 +172,82 @@ lw_status lw_plan_maxpool(lw_plan *plan, lw_value input, const lw_pool_options *
 lw_status lw_plan_avgpool(lw_plan *plan, lw_value input, const lw_pool_options *pool,
                           const lw_window_options *options, lw_value *result);
 
+/* The rest serve whole networks. They compute on floats, and round a result of halves once.
+ * An `axis` below zero counts from the end. */
+
+/* Copies `data`. A constant may differ in dtype from the values that it is combined with. */
+lw_status lw_plan_constant(lw_plan *plan, const lw_tensor_type *type, const void *data,
+                           lw_value *value);
+
+/* These four broadcast as NumPy does. A slope of one element makes PReLU a leaky ReLU. */
+lw_status lw_plan_add(lw_plan *plan, lw_value a, lw_value b, lw_clamp clamp, lw_value *result);
+lw_status lw_plan_sub(lw_plan *plan, lw_value a, lw_value b, lw_clamp clamp, lw_value *result);
+lw_status lw_plan_mul(lw_plan *plan, lw_value a, lw_value b, lw_clamp clamp, lw_value *result);
+lw_status lw_plan_prelu(lw_plan *plan, lw_value input, lw_value slope, lw_value *result);
+
+typedef enum { LW_ACTIVATION_CLAMP, LW_ACTIVATION_SIGMOID, LW_ACTIVATION_HARDSWISH } lw_activation;
+
+/* `clamp` is enabled only for LW_ACTIVATION_CLAMP. */
+lw_status lw_plan_activate(lw_plan *plan, lw_value input, lw_activation activation, lw_clamp clamp,
+                           lw_value *result);
+
+/* exp(beta * x) over its sum along `axis`, for a positive beta. */
+lw_status lw_plan_softmax(lw_plan *plan, lw_value input, int32_t axis, float beta,
+                          lw_value *result);
+
+typedef struct {
+  int32_t before[LW_MAX_RANK], after[LW_MAX_RANK];
+} lw_margins;
+
+lw_status lw_plan_pad(lw_plan *plan, lw_value input, const lw_margins *margins, float fill,
+                      lw_value *result);
+
+lw_status lw_plan_concat(lw_plan *plan, const lw_value *inputs, int32_t count, int32_t axis,
+                         lw_clamp clamp, lw_value *result);
+
+/* Copies nothing. One size may be -1, for whatever is left. The result has no layout yet. */
+lw_status lw_plan_reshape(lw_plan *plan, lw_value input, const int32_t *shape, int32_t rank,
+                          lw_value *result);
+
+/* Over height and width. The result is [batch, channels] unless it keeps its dimensions. */
+lw_status lw_plan_mean(lw_plan *plan, lw_value input, lw_layout layout, bool keeps_dimensions,
+                       lw_value *result);
+
+/* Fully connected, over the last dimension. The filter's first two sizes are [I, O] with
+ * LW_FILTER_HWIO and otherwise [O, I]; LW_FILTER_DEFAULT takes the one that fits, unless both do.
+ */
+lw_status lw_plan_dense(lw_plan *plan, lw_value input, const lw_weights *weights, lw_clamp clamp,
+                        lw_value *result);
+
+/* The filter is [kh, kw, O, I] with HWIO, [I, O, kh, kw] with OIHW and [O, kh, kw, I] with OHWI.
+ * Padding is cropped from the full result; "same" crops to input x stride. `size`, if not NULL, is
+ * the output's height and width instead. There are no dilations. */
+lw_status lw_plan_conv_transpose(lw_plan *plan, lw_value input, const lw_weights *weights,
+                                 const int32_t size[2], const lw_window_options *options,
+                                 lw_value *result);
+
+/* Channel (y * block + x) * C + c goes to channel c of pixel (y, x) of a block, as in TensorFlow.
+ */
+lw_status lw_plan_depth_to_space(lw_plan *plan, lw_value input, int32_t block, lw_layout layout,
+                                 lw_value *result);
+
+/* Where output i samples an input of `in` cells resized to `out`, as in TensorFlow Lite. */
+typedef enum {
+  LW_CORNERS_HALF_PIXEL, /* (i + 0.5) * in / out - 0.5 */
+  LW_CORNERS_ALIGN,      /* i * (in - 1) / (out - 1) */
+  LW_CORNERS_ASYMMETRIC, /* i * in / out; nearest rounds this one down */
+} lw_corners;
+
+typedef struct {
+  int32_t size[2];
+  bool nearest; /* else bilinear */
+  lw_corners corners;
+  lw_layout layout;
+} lw_resize_options;
+
+lw_status lw_plan_resize(lw_plan *plan, lw_value input, const lw_resize_options *options,
+                         lw_value *result);
+
 /* Makes a value the next output of lw_plan_run. */
 lw_status lw_plan_output(lw_plan *plan, lw_value value);
 
@@ -180,6 +260,13 @@ lw_status lw_plan_finish(lw_plan *plan);
 /* Runs a finished plan on one buffer per input and output, allocating nothing. Buffers need only
  * their element's alignment and no spare bytes. An output may not overlap another buffer. */
 lw_status lw_plan_run(lw_plan *plan, const void *const *inputs, void *const *outputs);
+
+/* For profiling. A run is a step at each value from 0 for which lw_plan_type is not NULL, in order.
+ * The name is NULL where nothing is computed, and otherwise takes the place of the plan's message.
+ */
+const char *lw_plan_step_name(lw_plan *plan, lw_value value);
+lw_status lw_plan_run_step(lw_plan *plan, lw_value value, const void *const *inputs,
+                           void *const *outputs);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

@@ -26,6 +26,9 @@ export function checkFields(name: string, value: unknown, known: readonly string
   return value;
 }
 
+export const checkOptions = (call: string, value: unknown, known: readonly string[]): Fields =>
+  checkFields(`the options of ${call}`, value, known);
+
 export function checkInteger(
   name: string,
   value: unknown,

@@ -1,40 +1,67 @@
 import { arrayClass, kindOf, type ArrayKind } from './arrays.ts';
-import { disposed, outOfMemory } from './errors.ts';
+import { disposed, outOfMemory, workerFailed } from './errors.ts';
 import type { Exports } from './exports.ts';
+import type { Pool } from './pool.ts';
 import type { TensorData } from './types.ts';
 
-/** One WebAssembly instance: its memory, and the rules for when it may be called. */
+const abandoned = new FinalizationRegistry<Pool>((pool) => {
+  pool.stop();
+});
+
+interface Parts {
+  exports: Exports;
+  memory: WebAssembly.Memory;
+  pool?: Pool;
+}
+
+/** One WebAssembly instance: its memory and workers, and the rules for when it may be called. */
 export class Engine {
-  #exports: Exports | undefined;
+  readonly threads: number;
+  #parts: Parts | undefined;
   #words = new Uint32Array();
   #lentViews = 0;
 
-  constructor(exports: Exports) {
+  constructor(parts: Parts) {
+    const { exports, pool } = (this.#parts = parts);
     exports._initialize();
-    this.#exports = exports;
+    pool?.allocateStacks(exports);
+    if (pool) abandoned.register(this, pool);
+    this.threads = pool?.threads ?? 1;
   }
 
-  get isDisposed(): boolean {
-    return !this.#exports;
+  /** Whether it has been disposed of or has failed. */
+  get hasEnded(): boolean {
+    return !this.#parts || this.#parts.pool?.failure !== undefined;
+  }
+
+  get #usable(): Parts {
+    if (!this.#parts) throw disposed('lanewise instance');
+    const failure = this.#parts.pool?.failure;
+    if (failure) throw workerFailed(failure);
+    return this.#parts;
   }
 
   /** For calls that cannot move memory or change what a view shows. */
   get exports(): Exports {
-    if (!this.#exports) throw disposed('lanewise instance');
-    return this.#exports;
+    return this.#usable.exports;
+  }
+
+  #refuseInView(): void {
+    if (this.#lentViews > 0)
+      throw new TypeError('inside a lent view, only ports can be read and written');
   }
 
   /** For all other calls. */
   enter(): Exports {
-    if (this.#lentViews > 0) {
-      throw new TypeError('inside a lent view, only ports can be read and written');
-    }
+    this.#refuseInView();
     return this.exports;
   }
 
-  /** All of memory. Growth empties the previous view. */
+  /** All of memory. Growth empties the previous view, or leaves it short if memory is shared. */
   get words(): Uint32Array<ArrayBuffer> {
-    if (this.#words.length === 0) this.#words = new Uint32Array(this.exports.memory.buffer);
+    const { memory, pool } = this.#usable;
+    const isStale = pool ? this.#words.buffer !== memory.buffer : this.#words.length === 0;
+    if (isStale) this.#words = new Uint32Array(memory.buffer);
     return this.#words;
   }
 
@@ -47,13 +74,30 @@ export class Engine {
     return String.fromCharCode(...bytes.subarray(0, bytes.indexOf(0)));
   }
 
-  /** Copies an array into memory that the caller releases. */
-  copyIn(name: string, data: TensorData): number {
-    const address = data.byteLength < 2 ** 31 ? this.enter().allocate(data.byteLength) >>> 0 : 0;
-    if (!address)
-      throw outOfMemory(`out of memory for the ${String(data.length)} values of ${name}`);
-    if (data.length > 0) this.view(kindOf(data), address, data.length).set(data);
-    return address;
+  /** Sets the list of numbers that the next call takes. */
+  setList(numbers: readonly number[]): void {
+    const { words } = this;
+    const at = this.exports.listAddress() >>> 2;
+    for (let index = 0; index < numbers.length; index++) words[at + index] = numbers[index];
+  }
+
+  /** Gives `use` the address of a copy of the array, or 0 if there is none. */
+  withCopy<Result>(
+    name: string,
+    data: TensorData | undefined,
+    use: (address: number) => Result,
+  ): Result {
+    if (!data) return use(0);
+    const exports = this.enter();
+    const { length, byteLength } = data;
+    const address = byteLength < 2 ** 31 ? exports.allocate(byteLength) >>> 0 : 0;
+    if (!address) throw outOfMemory(`out of memory for the ${length} values of ${name}`);
+    try {
+      if (length > 0) this.view(kindOf(data), address, length).set(data);
+      return use(address);
+    } finally {
+      exports.release(address);
+    }
   }
 
   lend<Result>(view: TensorData, use: (view: TensorData) => Result): Result {
@@ -72,9 +116,9 @@ export class Engine {
   }
 
   dispose(): void {
-    if (this.isDisposed) return;
-    this.enter();
-    this.#exports = undefined;
+    this.#refuseInView();
+    this.#parts?.pool?.stop();
+    this.#parts = undefined;
     this.#words = new Uint32Array();
   }
 }

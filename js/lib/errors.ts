@@ -9,6 +9,12 @@ export const outOfMemory = (message: string): RangeError =>
 export const disposed = (what: string): TypeError =>
   withCode(new TypeError(`the ${what} has been disposed`), 'disposed');
 
+export const workerFailed = (reason: string): Error =>
+  withCode(
+    new Error(`${reason}; dispose of this lanewise instance and load another`),
+    'worker-failed',
+  );
+
 /** A short account of any value, which never runs the value's own conversions. */
 function describe(value: unknown, isNested = false): string {
   if (typeof value === 'string') return `'${value.slice(0, 40)}'`;

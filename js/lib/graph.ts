@@ -1,31 +1,42 @@
 import { DATA_TYPES } from './arrays.ts';
 import type { Engine } from './engine.ts';
 import { disposed, outOfMemory } from './errors.ts';
-import { OUT_OF_MEMORY, type Exports, type Outcome } from './exports.ts';
-import { LAYOUTS, type Shape } from './tensors.ts';
-import type { DataType, Layout } from './types.ts';
+import { MAX_RANK, OUT_OF_MEMORY, type Exports, type Outcome } from './exports.ts';
+import { LAYOUTS } from './tensors.ts';
+import type { DataType, Layout, Step } from './types.ts';
 
 export interface TensorType {
-  shape: Shape;
+  shape: number[];
   dtype: DataType;
   layout: Layout;
 }
 
+/** A call that adds to a plan. */
+export type Addition = (exports: Exports, plan: number) => Outcome;
+
+/** Each step is repeated for this many milliseconds, since a browser's clock is coarse. */
+const PROFILE_TIME = 1;
+
 /** Owns one lw_plan and the memory of its ports. Values are plain numbers here. */
 export class Graph {
+  readonly runsOnce: boolean;
   #plan: number;
   #ports = 0;
 
   constructor(
     readonly engine: Engine,
-    readonly runsOnce = false,
+    { runsOnce = false, unfused = false },
   ) {
-    this.#plan = engine.enter().createPlan();
+    this.runsOnce = runsOnce;
+    this.#plan = engine.enter().createPlan(engine.threads, unfused);
     if (!this.#plan) throw outOfMemory('out of memory for a plan');
   }
 
-  checkAlive(): void {
-    if (!this.#plan || this.engine.isDisposed) throw disposed('plan');
+  /** Throws unless the plan can be run now. */
+  enter(): Exports {
+    const exports = this.engine.enter();
+    if (!this.#plan) throw disposed('plan');
+    return exports;
   }
 
   #failure(outcome: Outcome): RangeError {
@@ -33,25 +44,28 @@ export class Graph {
     return outcome === OUT_OF_MEMORY ? outOfMemory(message) : new RangeError(message);
   }
 
-  /** Makes a call that adds to the plan, and throws C's message if it fails. */
-  add(call: (exports: Exports, plan: number) => Outcome): number {
+  /** Throws C's message if the call fails. */
+  add(call: Addition): number {
     const outcome = call(this.engine.enter(), this.#plan);
     if (outcome < 0) throw this.#failure(outcome);
     return outcome;
   }
 
-  input(shape: Shape, layout: number, dtype: number): number {
-    return this.add((exports, plan) => exports.addInput(plan, ...shape, layout, dtype));
+  /** An input, or a constant if there is the address of its data. */
+  tensor(shape: readonly number[], layout: number, dtype: number, data = 0): number {
+    this.engine.setList(shape);
+    return this.add((exports, plan) => exports.addTensor(plan, shape.length, layout, dtype, data));
   }
 
   typeOf(value: number): TensorType {
     const at = this.engine.exports.typeOf(this.#plan, value) >>> 2;
     const { words } = this.engine;
-    const shape: Shape = [words[at], words[at + 1], words[at + 2], words[at + 3]];
+    const shape = [];
+    for (let index = 0; index < words[at + MAX_RANK + 2]; index++) shape.push(words[at + index]);
     return {
       shape,
-      dtype: DATA_TYPES[words[at + 5]],
-      layout: LAYOUTS[Math.max(words[at + 4] - 1, 0)],
+      dtype: DATA_TYPES[words[at + MAX_RANK + 1]],
+      layout: LAYOUTS[Math.max(words[at + MAX_RANK] - 1, 0)],
     };
   }
 
@@ -64,17 +78,39 @@ export class Graph {
 
   /** Inputs are numbered first, then outputs. */
   portAddress(index: number): number {
-    this.checkAlive();
+    if (!this.#plan) throw disposed('plan');
     return this.engine.words[(this.#ports >>> 2) + index];
   }
 
   invoke(): void {
-    this.checkAlive();
-    this.engine.enter().invoke(this.#plan, this.#ports);
+    this.enter().invoke(this.#plan, this.#ports);
+    // Throws if a worker failed on the way.
+    this.enter();
+  }
+
+  profile(): Step[] {
+    const exports = this.enter();
+    const steps: Step[] = [];
+    for (let value = 0; exports.typeOf(this.#plan, value); value++) {
+      const name = exports.stepName(this.#plan, value);
+      if (!name) continue;
+      const start = performance.now();
+      let [runs, elapsed] = [0, 0];
+      for (; elapsed < PROFILE_TIME; runs++, elapsed = performance.now() - start)
+        exports.runStep(this.#plan, this.#ports, value);
+      steps.push({
+        name: this.engine.text(name),
+        shape: this.typeOf(value).shape,
+        milliseconds: elapsed / runs,
+      });
+    }
+    // Outputs that are copies of other ports are no step.
+    this.invoke();
+    return steps;
   }
 
   dispose(): void {
-    if (!this.#plan || this.engine.isDisposed) return;
+    if (!this.#plan || this.engine.hasEnded) return;
     const exports = this.engine.enter();
     exports.release(this.#ports);
     exports.destroyPlan(this.#plan);

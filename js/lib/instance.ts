@@ -3,7 +3,7 @@ import { compile } from './builder.ts';
 import { DISPOSE } from './disposal.ts';
 import type { Engine } from './engine.ts';
 import { Graph } from './graph.ts';
-import { eachOperator, type Operator } from './operators.ts';
+import { asMethods, OPERATORS, type Operator } from './operators.ts';
 import { checkTensor, countOf } from './tensors.ts';
 import type { Build, Lanewise, Tensor, TensorData, TensorLike } from './types.ts';
 
@@ -15,10 +15,15 @@ const oneCall =
     first: unknown,
     second?: unknown,
   ): Tensor<Data> => {
-    const { data, shape, layout } = checkTensor('input', input);
-    const graph = new Graph(engine, true);
+    const { data, shape, layout } = checkTensor('input', input, 4, 4);
+    const graph = new Graph(engine, { runsOnce: true });
     try {
-      const result = operator(graph, graph.input(shape, layout, dataTypeCode(data)), first, second);
+      const result = operator(
+        graph,
+        graph.tensor(shape, layout, dataTypeCode(data)),
+        first,
+        second,
+      );
       graph.finish([result]);
       engine.view(kindOf(data), graph.portAddress(0), data.length).set(data);
       graph.invoke();
@@ -38,12 +43,12 @@ export function makeInstance(engine: Engine, build: Build): Lanewise {
   }
   return {
     build,
-    threads: 1,
+    threads: engine.threads,
     get bytesInUse() {
-      return engine.isDisposed ? 0 : engine.exports.bytesInUse() >>> 0;
+      return engine.hasEnded ? 0 : engine.exports.bytesInUse() >>> 0;
     },
-    ...eachOperator((operator) => oneCall(engine, operator)),
-    compile: (describe) => compile(engine, describe),
+    ...asMethods(OPERATORS, (operator) => oneCall(engine, operator)),
+    compile: (describe, options) => compile(engine, describe, options),
     dispose,
     [DISPOSE]: dispose,
   };

@@ -9,6 +9,7 @@ declare const VERSION: string;
 export interface Compiled {
   module: WebAssembly.Module;
   build: Build;
+  isShared: boolean;
 }
 
 /** Runs a step of loading, so that its failure names what was being loaded. */
@@ -25,6 +26,7 @@ export async function loading<Result>(what: string, step: () => Promise<Result>)
 function compileAs(
   builds: readonly Build[],
   what: string,
+  isShared: boolean,
   source: () => Promise<WebAssembly.Module>,
 ): Promise<Compiled> {
   return loading(what, async () => {
@@ -33,21 +35,38 @@ function compileAs(
       (name) => WebAssembly.Module.customSections(module, `lanewise ${VERSION} ${name}`).length,
     );
     if (!build) throw new Error(`it is not version ${VERSION}'s ${builds.join(' or ')} module`);
-    return { module, build };
+    return { module, build, isShared };
   });
 }
 
+/** Modules import a memory with a maximum: the name, the kind (2) and the flags (1). */
+const MEMORY_IMPORT = '\x06memory\x02\x01';
+
+/** One flag in that import is all that a module for shared memory differs by, so none is shipped. */
+function compileBytes(
+  bytes: Uint8Array<ArrayBuffer>,
+  isShared: boolean,
+): Promise<WebAssembly.Module> {
+  const at = isShared ? String.fromCharCode(...bytes.subarray(0, 4096)).indexOf(MEMORY_IMPORT) : -1;
+  if (at >= 0) bytes[at + MEMORY_IMPORT.length - 1] |= 2;
+  return WebAssembly.compile(bytes);
+}
+
 /** `source` is a URL, a path, bytes or a module. Tags tell which, as they hold across realms. */
-export function compileModule(source: unknown, builds: readonly Build[]): Promise<Compiled> {
+export function compileModule(
+  source: unknown,
+  builds: readonly Build[],
+  shares: boolean,
+): Promise<Compiled> {
   const kind = Object.prototype.toString.call(source).slice(8, -1);
   if (kind === 'String' || kind === 'URL') {
     const location = String(source);
-    const read = async () => WebAssembly.compile(await readWasm(location));
-    return compileAs(builds, location.slice(0, 300), read);
+    const read = async () => compileBytes(new Uint8Array(await readWasm(location)), shares);
+    return compileAs(builds, location.slice(0, 300), shares, read);
   }
   if (kind === 'WebAssembly.Module') {
     const given = () => Promise.resolve(source as WebAssembly.Module);
-    return compileAs(builds, 'the module given as wasm', given);
+    return compileAs(builds, 'the module given as wasm', false, given);
   }
   const isView = ArrayBuffer.isView(source);
   if (!isView && !kind.endsWith('ArrayBuffer')) {
@@ -57,5 +76,7 @@ export function compileModule(source: unknown, builds: readonly Build[]): Promis
   const bytes = isView
     ? new Uint8Array(source.buffer, source.byteOffset, source.byteLength)
     : new Uint8Array(source as ArrayBuffer);
-  return compileAs(builds, 'the bytes given as wasm', () => WebAssembly.compile(bytes.slice()));
+  return compileAs(builds, 'the bytes given as wasm', shares, () =>
+    compileBytes(bytes.slice(), shares),
+  );
 }

@@ -1,4 +1,4 @@
-import { checkFields, checkNumber, isObject, typedArrayKind } from './checks.ts';
+import { checkOptions, checkNumber, isObject, typedArrayKind } from './checks.ts';
 import type { Engine } from './engine.ts';
 import { wrongType } from './errors.ts';
 import type { MemoryPort } from './port.ts';
@@ -29,14 +29,14 @@ export function writePixels(
   image: unknown,
   optionsArgument: unknown,
 ): void {
-  const options = checkFields('the options of writePixels', optionsArgument, ['scale', 'offset']);
+  const options = checkOptions('writePixels', optionsArgument, ['scale', 'offset']);
   const scale = checkNumber('scale', options.scale, 1 / 255);
   const offset = checkNumber('offset', options.offset, 0);
   const isPlanar = port.layout === 'nchw';
   const [batch, height, width, channels] = (isPlanar ? [0, 2, 3, 1] : [0, 1, 2, 3]).map(
     (dimension) => port.shape[dimension],
   );
-  if (batch !== 1 || (channels !== 3 && channels !== 4)) {
+  if (port.shape.length !== 4 || batch !== 1 || (channels !== 3 && channels !== 4)) {
     const given = `${port.name} is ${formatShape(port.shape)} in ${port.layout}`;
     throw new RangeError(`writePixels needs one image of 3 or 4 channels, but ${given}`);
   }

@@ -29,8 +29,7 @@ export function makePlan(graph: Graph, sources: NamedValue[], results: NamedValu
   }
 
   function run(...tensors: unknown[]): Tensor[] {
-    graph.checkAlive();
-    graph.engine.enter();
+    graph.enter();
     if (tensors.length !== inputs.length) {
       const counts = `${String(inputs.length)}, not ${String(tensors.length)}`;
       throw new TypeError(`run takes one argument for each input: ${counts}`);
@@ -47,5 +46,13 @@ export function makePlan(graph: Graph, sources: NamedValue[], results: NamedValu
     abandoned.unregister(handle);
   }
 
-  return { inputs, outputs, run, invoke, dispose, [DISPOSE]: dispose };
+  return {
+    inputs,
+    outputs,
+    run,
+    invoke,
+    profile: () => handle.graph.profile(),
+    dispose,
+    [DISPOSE]: dispose,
+  };
 }

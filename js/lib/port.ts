@@ -1,5 +1,6 @@
 import { checkData, copyOf, kindOf, type ArrayKind } from './arrays.ts';
 import { isObject } from './checks.ts';
+import { MAX_RANK } from './exports.ts';
 import type { Graph, TensorType } from './graph.ts';
 import { writePixels } from './pixels.ts';
 import { checkLength, checkTensor, countOf, formatShape, LAYOUTS } from './tensors.ts';
@@ -50,8 +51,11 @@ export class MemoryPort implements Port {
   /** The data of a tensor or bare array that fits this port. */
   checkSource(source: unknown): TensorData {
     if (!isObject(source) || Symbol.iterator in source) return this.#checkArray(this.name, source);
-    const { data, shape, layout } = checkTensor(this.name, source);
-    if (shape.some((size, index) => size !== this.shape[index])) {
+    const { data, shape, layout } = checkTensor(this.name, source, 1, MAX_RANK);
+    if (
+      shape.length !== this.shape.length ||
+      shape.some((size, index) => size !== this.shape[index])
+    ) {
       const shapes = `${formatShape(this.shape)}, not ${formatShape(shape)}`;
       throw new RangeError(`${this.name} must have shape ${shapes}`);
     }

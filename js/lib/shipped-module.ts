@@ -20,5 +20,5 @@ function urlOf(build: Build): URL {
 }
 
 /** Compiles the file that lies beside this one, or wherever a bundler has moved it. */
-export const compileShipped = async (build: Build): Promise<Compiled> =>
-  compileModule(urlOf(build), [build]);
+export const compileShipped = async (build: Build, shares: boolean): Promise<Compiled> =>
+  compileModule(urlOf(build), [build], shares);

@@ -4,33 +4,41 @@ import { checkChoice, checkInteger, INT32_MAX, isObject, typedArrayKind } from '
 import { outOfMemory, wrongType, wrongValue } from './errors.ts';
 import type { DataType, Layout, TensorData } from './types.ts';
 
-export type Shape = [number, number, number, number];
-
 export const LAYOUTS: readonly Layout[] = ['nhwc', 'nchw'];
 
 export interface CheckedTensor {
   data: TensorData;
-  shape: Shape;
+  shape: number[];
   /** As checkChoice gives it. */
   layout: number;
 }
 
 export const formatShape = (shape: readonly number[]): string => `[${shape.join(', ')}]`;
 
-export const countOf = (shape: readonly number[]): number => shape.reduce((a, b) => a * b);
+export const countOf = (shape: readonly number[]): number => shape.reduce((a, b) => a * b, 1);
 
-export function checkShape(name: string, value: unknown): Shape {
-  if (!Array.isArray(value) && !typedArrayKind(value)) {
-    throw wrongType(name, value, 'an array of four sizes');
-  }
+export function checkShape(
+  name: string,
+  value: unknown,
+  fewest: number,
+  most: number,
+  smallest = 1,
+): number[] {
   const sizes = value as ArrayLike<unknown>;
-  if (sizes.length !== 4) throw wrongValue(name, value, 'an array of four sizes');
-  const each = `each size in ${name}`;
-  const size = (index: number): number => checkInteger(each, sizes[index], 1, Infinity);
-  const shape: Shape = [size(0), size(1), size(2), size(3)];
-  if (Math.max(...shape) > INT32_MAX) {
-    throw outOfMemory(`${name} ${formatShape(shape)} is past the memory limit`);
+  const isList = Array.isArray(value) || typedArrayKind(value);
+  if (!isList || sizes.length < fewest || sizes.length > most) {
+    throw (isList ? wrongValue : wrongType)(
+      name,
+      value,
+      `an array of ${fewest < most ? `${fewest} to ` : ''}${most} sizes`,
+    );
   }
+  const each = `each size in ${name}`;
+  const shape = [];
+  for (let index = 0; index < sizes.length; index++)
+    shape.push(checkInteger(each, sizes[index], smallest, Infinity));
+  if (shape.some((size) => size > INT32_MAX))
+    throw outOfMemory(`${name} ${formatShape(shape)} is past the memory limit`);
   return shape;
 }
 
@@ -40,7 +48,12 @@ export function checkLength(name: string, length: number, shape: readonly number
   throw new RangeError(`${name} has ${String(length)} values, but ${needs}`);
 }
 
-export function checkTensor(name: string, value: unknown): CheckedTensor {
+export function checkTensor(
+  name: string,
+  value: unknown,
+  fewest: number,
+  most: number,
+): CheckedTensor {
   if (!isObject(value) || ArrayBuffer.isView(value) || Array.isArray(value)) {
     throw wrongType(name, value, 'a tensor: { data, shape }');
   }
@@ -52,7 +65,7 @@ export function checkTensor(name: string, value: unknown): CheckedTensor {
       `${name}.data is a Uint16Array: give dtype: 'float16' if it holds the bits of half floats, or else a Float32Array`,
     );
   }
-  const shape = checkShape(`${name}.shape`, value.shape ?? value.dims);
+  const shape = checkShape(`${name}.shape`, value.shape ?? value.dims, fewest, most);
   checkLength(`${name}.data`, data.length, shape);
   return { data, shape, layout: checkChoice(`${name}.layout`, value.layout, LAYOUTS) };
 }

@@ -10,7 +10,7 @@ type HalfArray = typeof globalThis extends { Float16Array: { prototype: infer Ha
   : never;
 /** A Uint16Array holds the bits of half floats. */
 export type TensorData = Float32Array | HalfArray | Uint16Array;
-export type ErrorCode = 'out-of-memory' | 'disposed';
+export type ErrorCode = 'out-of-memory' | 'disposed' | 'worker-failed';
 
 /** Any object with `data` and `shape`, or ONNX Runtime's `dims`. */
 export type TensorLike<Data extends TensorData = TensorData> = {
@@ -37,7 +37,8 @@ export type Padding =
   | 'same'
   | 'same-lower';
 
-export type Activation = 'relu' | 'relu6' | { min?: number; max?: number };
+export type Activation =
+  'relu' | 'relu6' | 'sigmoid' | 'hardswish' | { min?: number; max?: number };
 
 export interface WindowOptions {
   /** Default: the input's own, else `'nhwc'`. */
@@ -86,12 +87,60 @@ export interface InputOptions {
   name?: string;
 }
 
+/** A value, or a constant. */
+export type Operand = Value | TensorLike | number;
+
+export interface ActivationOptions {
+  activation?: Activation;
+}
+
+export interface DenseOptions extends ActivationOptions {
+  bias?: TensorData;
+  /** `[inputs, outputs]` or the reverse. Needed only if the filter is square. */
+  filterLayout?: 'io' | 'oi';
+}
+
+export interface ConvTransposeOptions extends Omit<DwconvOptions, 'dilations'> {
+  /** The output's height and width. */
+  size?: Pair;
+}
+
+export interface ResizeOptions {
+  size: Pair;
+  /** Default: `'bilinear'`. */
+  mode?: 'bilinear' | 'nearest';
+  /** Default: `'half-pixel'`. */
+  corners?: 'half-pixel' | 'align' | 'asymmetric';
+  layout?: Layout;
+}
+
 export interface Builder {
   input(shape: ArrayLike<number>, options?: InputOptions): Value;
   dwconv(input: Value, filter: TensorLike, options?: DwconvOptions): Value;
   conv(input: Value, filter: TensorLike, options?: ConvOptions): Value;
   maxpool(input: Value, options: PoolOptions): Value;
   avgpool(input: Value, options: AvgpoolOptions): Value;
+  constant(tensor: TensorLike | number): Value;
+  /** The same value, with a name for its port if it is returned. */
+  output(value: Value, options: { name?: string }): Value;
+  add(a: Operand, b: Operand, options?: ActivationOptions): Value;
+  sub(a: Operand, b: Operand, options?: ActivationOptions): Value;
+  mul(a: Operand, b: Operand, options?: ActivationOptions): Value;
+  activate(input: Value, activation: Activation): Value;
+  /** A number as the slope gives leaky ReLU. */
+  prelu(input: Value, slope: Operand): Value;
+  softmax(input: Value, options?: { axis?: number; beta?: number }): Value;
+  /** One `[before, after]` for each dimension. */
+  pad(input: Value, padding: readonly (readonly number[])[], options?: { value?: number }): Value;
+  concat(values: readonly Operand[], options?: ActivationOptions & { axis?: number }): Value;
+  /** One size may be -1. */
+  reshape(input: Value, shape: ArrayLike<number>): Value;
+  /** Over height and width. */
+  mean(input: Value, options?: { keepDims?: boolean; layout?: Layout }): Value;
+  dense(input: Value, filter: TensorLike, options?: DenseOptions): Value;
+  convTranspose(input: Value, filter: TensorLike, options?: ConvTransposeOptions): Value;
+  depthToSpace(input: Value, options: { blockSize: number; layout?: Layout }): Value;
+  resize(input: Value, options: ResizeOptions): Value;
 }
 
 /** RGBA bytes, such as an `ImageData`. */
@@ -124,6 +173,18 @@ export interface Port {
   read<Result>(use: (view: TensorData) => Result): Result;
 }
 
+export interface Step {
+  /** Fused operators are joined, as in 'conv+add+activate'. */
+  name: string;
+  shape: number[];
+  milliseconds: number;
+}
+
+export interface CompileOptions {
+  /** `false` runs every operator by itself. */
+  fuse?: boolean;
+}
+
 export interface Plan {
   readonly inputs: readonly Port[];
   readonly outputs: readonly Port[];
@@ -131,6 +192,8 @@ export interface Plan {
   run(...inputs: (TensorLike | TensorData)[]): Tensor[];
   /** Runs on what the input ports hold. Copies nothing and allocates nothing. */
   invoke(): void;
+  /** Runs on what the input ports hold, and times each step. */
+  profile(): Step[];
   dispose(): void;
   [Symbol.dispose](): void;
 }
@@ -154,7 +217,7 @@ export interface Lanewise {
   maxpool<Data extends TensorData>(input: TensorLike<Data>, options: PoolOptions): Tensor<Data>;
   avgpool<Data extends TensorData>(input: TensorLike<Data>, options: AvgpoolOptions): Tensor<Data>;
   /** Makes a plan whose outputs are the values that `build` returns. */
-  compile(build: (builder: Builder) => Value | readonly Value[]): Plan;
+  compile(build: (builder: Builder) => Value | readonly Value[], options?: CompileOptions): Plan;
   /** Frees everything, including this instance's plans. */
   dispose(): void;
   [Symbol.dispose](): void;
@@ -165,6 +228,8 @@ export interface LoadOptions {
   build?: Build;
   /** How many threads to use at most. Default: 1. */
   threads?: number | 'auto';
+  /** Milliseconds that a worker may take to start or to finish a task. Default: 10,000. */
+  workerTimeout?: number;
   /**
    * One of the package's .wasm files, to use in place of the one that `load` would find: its URL
    * (in Node also its path), its bytes as an `ArrayBuffer` or a view, or a `WebAssembly.Module`.

@@ -7,6 +7,10 @@ import { LAYOUTS } from './tensors.ts';
 
 export const WINDOW_OPTIONS = ['layout', 'strides', 'dilations', 'padding', 'activation'];
 
+/** The activations that are no clamp, in the order of lw_activation. */
+export const CURVES = ['sigmoid', 'hardswish'];
+const ACTIVATIONS = ['relu', 'relu6', ...CURVES];
+
 const SIDES = ['top', 'bottom', 'left', 'right'];
 const NAMED_SIDES = '{ top, bottom, left, right }';
 
@@ -57,8 +61,8 @@ function checkActivation(value: unknown): [clamps: boolean, min: number, max: nu
     if (lower > upper) throw wrongValue('activation.min', min, `at most max (${String(upper)})`);
     return [true, lower, upper];
   }
-  const choice = checkChoice('activation', value, ['relu', 'relu6'], ' or { min, max }');
-  return [choice > 0, 0, value === 'relu6' ? 6 : Infinity];
+  const choice = checkChoice('activation', value, ACTIVATIONS, ' or { min, max }');
+  return [choice === 1 || choice === 2, 0, value === 'relu6' ? 6 : Infinity];
 }
 
 export const checkWindow = (options: Fields): WindowArguments => [

@@ -15,6 +15,12 @@ const LIBRARY_BUNDLES = {
     conditions: ['portable'],
     external: ['./embedded-modules.js'],
   },
+  'dist/worker.js': { entryPoints: ['js/lib/worker.ts'], platform: 'browser', format: 'esm' },
+  'dist/worker.node.js': {
+    entryPoints: ['js/lib/worker.node.ts'],
+    platform: 'node',
+    format: 'esm',
+  },
   'dist/index.cjs': {
     platform: 'node',
     format: 'cjs',

@@ -1,15 +1,32 @@
-/* A plan is a list of values, each an input or the result of an operator on an earlier value. */
+/* A plan is a list of nodes in the order that they run. A node is a value, or writes part of one.
+ */
 #ifndef LW_PLAN_H
 #define LW_PLAN_H
 
-#include "ops/op.h"
+#include "ops/elementwise.h"
+#include "ops/geometry.h"
+
+enum { LW_NONE = -1 };
 
 typedef struct {
   lw_tensor_type type;
-  lw_op *op;       /* NULL for an input */
-  lw_value source; /* what op reads */
-  int32_t port;    /* its index among the inputs, else among the outputs, else -1 */
-  size_t offset;   /* in the arena, if it has no port */
+  const char *name;
+  lw_op *op;           /* NULL for an input, a constant, a reshape or a value made of parts */
+  lw_value sources[2]; /* what op reads */
+  lw_value storage;    /* the node that owns this one's memory: itself, or an earlier one */
+  void *constant;
+  bool is_input, folds_padding, fuses_activation;
+  lw_epilogue as_epilogue; /* what op does, if another could do it instead; else empty */
+  lw_value layout_source;  /* has the same layout, which is not settled yet */
+  lw_value unpadded;       /* this is that value inside `margins` of zeros */
+  lw_margins margins;
+
+  /* For owners of memory. */
+  int32_t port; /* its index among the inputs, else among the outputs */
+  int32_t readers, last_reader;
+  bool is_placed;
+  uint64_t offset; /* in the arena, if it is no port or constant */
+  lw_value next_in_arena;
 } lw_node;
 
 struct lw_plan {
@@ -18,12 +35,68 @@ struct lw_plan {
   lw_node *nodes;
   lw_value *outputs;
   int32_t node_count, input_count, output_count;
-  size_t scratch_bytes; /* of each thread */
-  char *arena;          /* scratch, then the intermediates; NULL until the plan is finished */
+  bool is_closed;       /* lw_plan_close has been called */
+  uint64_t arena_bytes; /* each thread's scratch, then the intermediates */
+  uint64_t scratch_bytes;
+  char *arena; /* NULL until the plan is finished */
   lw_report report;
 };
 
-/* The bytes that lw_plan_finish will allocate. Also places the intermediates. */
-uint64_t lw_plan_lay_out(lw_plan *plan);
+static inline lw_node *lw_owner(const lw_plan *plan, lw_value value) {
+  return &plan->nodes[plan->nodes[value].storage];
+}
+
+/* Appends a node that owns its memory and has no operator yet. Nodes may move. */
+lw_status lw_add_node(lw_plan *plan, const lw_tensor_type *type, lw_value *value);
+
+/* Checks that the plan can still change and has the value, and gives its type. */
+lw_status lw_read_value(lw_plan *plan, lw_value value, lw_tensor_type *type);
+
+/* The same for an image, whose layout it settles without yet recording that. */
+lw_status lw_read_image(lw_plan *plan, lw_value value, lw_layout layout, lw_tensor_type *type);
+
+void lw_record_layout(lw_plan *plan, lw_value value, lw_layout layout);
+
+/* An operator is made between these two. The second appends its node. */
+lw_status lw_begin_op(lw_plan *plan, lw_value input, lw_op_request *request);
+lw_status lw_end_op(lw_plan *plan, const char *name, lw_value input, const lw_op_request *request,
+                    lw_value *result);
+
+/* Appends an elementwise operator whose result has `type`. `second` may be LW_NONE. */
+lw_status lw_add_walk(lw_plan *plan, const char *name, const lw_walk *walk, lw_value first,
+                      lw_value second, const lw_tensor_type *type, lw_value *result);
+
+/* Appends a value of floats for parts to fill, in the layout of `like`. */
+lw_status lw_add_whole(lw_plan *plan, lw_tensor_type type, lw_value like, lw_value *whole);
+
+/* Appends an elementwise operator that writes a part of `whole`. */
+lw_status lw_add_part(lw_plan *plan, const char *name, const lw_walk *walk, lw_value source,
+                      lw_value whole);
+
+/* Replaces a value by the same in `dtype`. Whole-network operators compute on floats. */
+lw_status lw_convert(lw_plan *plan, lw_dtype dtype, lw_value *value);
+
+lw_status lw_add_scalar(lw_plan *plan, float scalar, lw_value *value);
+
+/* `kind` of two values of floats, with broadcasting. `second` may be LW_NONE. */
+lw_status lw_add_map(lw_plan *plan, const char *name, lw_map_kind kind, lw_clamp clamp,
+                     lw_value first, lw_value second, lw_value *result);
+
+/* Sets one side's steps to those of a dense tensor of `type`. */
+void lw_set_steps(lw_walk *walk, int side, const lw_tensor_type *type);
+
+/* A copy of all of `from` into the start of `to`. */
+lw_walk lw_copy_walk(const lw_tensor_type *from, const lw_tensor_type *to);
+
+/* Copies channels to the `phases` of each block of `block` pixels in `whole`, in TensorFlow's
+ * order. */
+lw_status lw_spread_channels(lw_plan *plan, const char *name, lw_value source, lw_value whole,
+                             const int32_t block[2], const lw_range phases[2]);
+
+/* Drops unused nodes, and merges operators into their producers. */
+void lw_fuse(lw_plan *plan);
+
+/* Ends building and sets arena_bytes, allocating nothing. */
+lw_status lw_plan_close(lw_plan *plan);
 
 #endif

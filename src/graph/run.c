@@ -1,44 +1,17 @@
-/* Placing a plan's intermediates in memory, and running it. */
+/* Runs a finished plan. */
 #include "graph/plan.h"
-#include "ops/geometry.h"
 #include "ops/memory.h"
 
 #include <stdatomic.h>
 #include <string.h>
 
-uint64_t lw_plan_lay_out(lw_plan *plan) {
-  uint64_t bytes = 0;
-  for (int32_t i = 0; i < plan->node_count; i++) {
-    const lw_op *op = plan->nodes[i].op;
-    if (op && op->scratch_bytes > bytes) bytes = lw_whole_lines(op->scratch_bytes);
-  }
-  plan->scratch_bytes = (size_t)bytes;
-  bytes *= (uint64_t)plan->options.threads;
-  for (int32_t i = 0; i < plan->node_count; i++) {
-    lw_node *node = &plan->nodes[i];
-    if (node->port >= 0) continue;
-    bytes = lw_whole_lines(bytes);
-    node->offset = (size_t)bytes;
-    bytes += lw_tensor_bytes(&node->type);
-  }
-  return bytes;
-}
-
-lw_status lw_plan_finish(lw_plan *plan) {
-  if (plan->arena) return LW_REFUSE(&plan->report, "the plan is already finished");
-  if (plan->output_count == 0) return LW_REFUSE(&plan->report, "a plan needs at least one output");
-  plan->arena = lw_allocate(lw_plan_lay_out(plan));
-  return plan->arena ? LW_OK : lw_fail_to_allocate(&plan->report);
-}
-
-static void *result_of(const lw_plan *plan, const lw_node *node, void *const *outputs) {
-  return node->port >= 0 ? outputs[node->port] : plan->arena + node->offset;
-}
-
-static const void *data_of(const lw_plan *plan, lw_value value, const void *const *inputs,
-                           void *const *outputs) {
-  const lw_node *node = &plan->nodes[value];
-  return node->op ? result_of(plan, node, outputs) : inputs[node->port];
+static void *data_of(const lw_plan *plan, lw_value value, const void *const *inputs,
+                     void *const *outputs) {
+  if (value == LW_NONE) return NULL;
+  const lw_node *owner = lw_owner(plan, value);
+  if (owner->constant) return owner->constant;
+  if (owner->is_input) return (void *)inputs[owner->port];
+  return owner->port == LW_NONE ? plan->arena + owner->offset : outputs[owner->port];
 }
 
 /* Each thread starts on its own share of the tasks, which keeps its part of an image in its cache
@@ -78,7 +51,7 @@ static void run_op(const lw_plan *plan, const lw_op *op, const lw_buffers *buffe
   shared_op job;
   job.op = op;
   job.buffers = buffers;
-  job.scratch_bytes = plan->scratch_bytes;
+  job.scratch_bytes = (size_t)plan->scratch_bytes;
   job.shares = shares;
   for (int32_t i = 0; i < shares; i++) {
     const lw_range tasks = lw_share(op->tasks, i, shares);
@@ -88,16 +61,41 @@ static void run_op(const lw_plan *plan, const lw_op *op, const lw_buffers *buffe
   plan->options.parallel_for(plan->options.pool, take_tasks, &job, (size_t)shares);
 }
 
+static lw_status check_finished(lw_plan *plan) {
+  return plan->arena ? LW_OK : LW_REFUSE(&plan->report, "the plan is not finished");
+}
+
+static const lw_node *step_at(const lw_plan *plan, lw_value value) {
+  return plan->arena && lw_plan_type(plan, value) && plan->nodes[value].op ? &plan->nodes[value]
+                                                                           : NULL;
+}
+
+const char *lw_plan_step_name(lw_plan *plan, lw_value value) {
+  const lw_node *node = step_at(plan, value);
+  if (!node) return NULL;
+  lw_fail(&plan->report, LW_OK, "%s%s%s%s", node->folds_padding ? "pad+" : "", node->name,
+          node->op->epilogue.adds ? "+add" : "", node->fuses_activation ? "+activate" : "");
+  return plan->report.text;
+}
+
+lw_status lw_plan_run_step(lw_plan *plan, lw_value value, const void *const *inputs,
+                           void *const *outputs) {
+  LW_TRY(check_finished(plan));
+  const lw_node *node = step_at(plan, value);
+  if (!node) return LW_OK;
+  const lw_buffers buffers = {data_of(plan, node->sources[0], inputs, outputs),
+                              data_of(plan, node->sources[1], inputs, outputs),
+                              data_of(plan, value, inputs, outputs), plan->arena};
+  run_op(plan, node->op, &buffers);
+  return LW_OK;
+}
+
 lw_status lw_plan_run(lw_plan *plan, const void *const *inputs, void *const *outputs) {
-  if (!plan->arena) return LW_REFUSE(&plan->report, "the plan is not finished");
-  for (int32_t i = 0; i < plan->node_count; i++) {
-    const lw_node *node = &plan->nodes[i];
-    if (!node->op) continue;
-    const lw_buffers buffers = {data_of(plan, node->source, inputs, outputs),
-                                result_of(plan, node, outputs), plan->arena};
-    run_op(plan, node->op, &buffers);
-  }
-  /* An output that is also an input, or an earlier output, was not computed in its own buffer. */
+  LW_TRY(check_finished(plan));
+  for (lw_value value = 0; value < plan->node_count; value++)
+    LW_TRY(lw_plan_run_step(plan, value, inputs, outputs));
+  /* An output that is an input, a constant or an earlier output was not computed in its own buffer.
+   */
   for (int32_t i = 0; i < plan->output_count; i++) {
     const lw_value value = plan->outputs[i];
     const void *data = data_of(plan, value, inputs, outputs);

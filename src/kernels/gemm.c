@@ -42,6 +42,18 @@ INLINE void multiply(int rows, int vectors, const lw_gemm *job, size_t row, lw_r
       b += vectors * LANES;
     } while (b != end);
 
+    const size_t c_step = job->c_step;
+    if (job->addend) {
+      const float *addend = lw_from(job->addend, row * c_step);
+      UNROLLED
+      for (int i = 0; i < rows; i++, addend = lw_from(addend, c_step)) {
+        UNROLLED
+        for (int j = 0; j < vectors; j++) {
+          sums[i][j] = vec_add(sums[i][j], vec_load(addend + columns[j]));
+          KEEP_ORDER(sums[i][j]);
+        }
+      }
+    }
     if (job->clamp.enabled) {
       const vec min = vec_splat(job->clamp.min), max = vec_splat(job->clamp.max);
       UNROLLED
@@ -49,7 +61,6 @@ INLINE void multiply(int rows, int vectors, const lw_gemm *job, size_t row, lw_r
         sums[i / vectors][i % vectors] = vec_clamp(sums[i / vectors][i % vectors], min, max);
       }
     }
-    const size_t c_step = job->c_step;
     float *c = lw_to(job->c, row * c_step);
     UNROLLED
     for (int i = 0; i < rows; i++, c = lw_to(c, c_step)) {

@@ -19,7 +19,9 @@ void lw_pool_separably(const lw_block *block) SYMBOL(pool_separably);
 void lw_pool_channels(const lw_block *block) SYMBOL(pool_channels);
 void lw_pool_planes(const lw_block *block) SYMBOL(pool_planes);
 void lw_mean_planes(const lw_block *block) SYMBOL(mean_planes);
-void lw_clamp_block(const lw_block *block) SYMBOL(clamp_block);
+void lw_map_runs(const lw_map *job) SYMBOL(map_runs);
+void lw_blend(const float *from, const lw_blend_tap *taps, size_t count, size_t length, float *to)
+    SYMBOL(blend);
 void lw_multiply(const lw_gemm *job) SYMBOL(multiply);
 void lw_interleave(const lw_lane_copy *copy) SYMBOL(interleave);
 void lw_interleave_halves(const lw_lane_copy *copy) SYMBOL(interleave_halves);

@@ -34,8 +34,8 @@ typedef struct {
   void *output;
   size_t input_step[3], output_step[3]; /* between rows, pixels and planes */
   int32_t channels;
-  int32_t planes; /* pooling can take several planes of one channel each */
-  lw_clamp clamp;
+  int32_t planes;       /* pooling can take several planes of one channel each */
+  lw_clamp clamp;       /* only depthwise applies it */
   const float *weights; /* depthwise: for each vector of channels, its bias and then its taps */
   float *scratch;       /* separable pooling: scratch_rows x input columns x channels */
   int32_t scratch_rows;
@@ -60,12 +60,42 @@ typedef struct {
   size_t length, runs, from_step, to_step;
 } lw_runs;
 
-/* c = clamp(a * b + bias), for some vectors of its columns. There is at least one vector of
- * columns, and a ragged last one moves back to overlap the one before. b holds panels one after
+/* The kinds before LW_MAP_COPY take two inputs. EXP is e^(a * b), and PRELU's slope is b. */
+typedef enum {
+  LW_MAP_ADD,
+  LW_MAP_SUB,
+  LW_MAP_MUL,
+  LW_MAP_DIV,
+  LW_MAP_PRELU,
+  LW_MAP_EXP,
+  LW_MAP_COPY,
+  LW_MAP_SIGMOID,
+  LW_MAP_HARDSWISH,
+} lw_map_kind;
+
+/* Runs of floats, each computed from its counterparts. The output may be the first input. */
+typedef struct {
+  lw_map_kind kind;
+  lw_clamp clamp; /* for ADD, SUB, MUL and COPY; with infinite bounds if it is not enabled */
+  const float *from[2];
+  float *to;
+  size_t from_step[2], to_step;
+  bool repeats[2]; /* an input is one value for the whole of a run */
+  size_t length, runs;
+} lw_map;
+
+/* The offsets of two runs, and how much to take of the second. */
+typedef struct {
+  size_t first, second;
+  float weight;
+} lw_blend_tap;
+
+/* c = clamp(a * b + bias + addend), for some vectors of its columns. There is at least one vector
+ * of columns, and a ragged last one moves back to overlap the one before. b holds panels one after
  * another: each is `depth` rows of lw_panel_width vectors. */
 typedef struct {
   const float *a, *b;
-  const float *bias; /* NULL for none */
+  const float *bias, *addend; /* NULL for none; the addend has c's steps */
   float *c;
   size_t a_step, c_step, depth;
   int32_t rows, columns;
@@ -113,8 +143,10 @@ typedef struct {
    * needs one channel, a horizontal stride of 2 (or 1 if 3 wide), more outputs in a row than lanes,
    * and at most one cell of padding at either end of a row (none at its start if 2 wide). */
   lw_block_kernel *pool_channels, *pool_planes;
-  /* Clamps the block's output where it lies. Pooling kernels leave that to this. */
-  lw_block_kernel *clamp;
+  void (*map)(const lw_map *job);
+  /* For each of `count` taps, writes one run of `length` floats after the other. */
+  void (*blend)(const float *from, const lw_blend_tap *taps, size_t count, size_t length,
+                float *to);
   /* These are indexed by the lw_dtype of the side that need not be float. Where lanes share a row,
    * deinterleave leaves the lowest lane's values there. */
   void (*interleave[2])(const lw_lane_copy *copy), (*deinterleave[2])(const lw_lane_copy *copy);

@@ -172,7 +172,7 @@ lw_status lw_make_channelwise(lw_op_request *request, const lw_geometry *geometr
                          .weights = (float *)op + head / sizeof(float)};
   cut_into_tasks(op, needs->is_separable, request->threads);
   lay_out_scratch(op, needs->is_separable);
-  request->op = &op->op;
+  lw_accept_fusion(request, &op->op, &op->geometry.clamp);
   return LW_OK;
 }
 

@@ -1,5 +1,6 @@
 /* Runs one block of a channelwise operator: stage, compute, unstage. */
 #include "ops/channelwise.h"
+#include "ops/epilogue.h"
 #include "ops/memory.h"
 
 typedef struct {
@@ -25,7 +26,10 @@ static void compute(const task *job, const lw_region *region, int32_t channels, 
     block.output_step[i] = region->output.step[i];
   }
   op->kernel(&block);
-  if (block.clamp.enabled && op->vector_weights == 0) op->kernels->clamp(&block);
+  const lw_epilogue pooling_clamp = {.clamp =
+                                         op->vector_weights == 0 ? block.clamp : (lw_clamp){0}};
+  lw_finish_view(op->kernels, &pooling_clamp, NULL, &region->output,
+                 (lw_range){0, channels * planes});
 }
 
 /* The same region in scratch. */
@@ -37,11 +41,11 @@ static lw_region in_scratch(const task *job, const lw_region *region, int32_t de
   return staged;
 }
 
-static void run_in_place(const task *job, lw_region *region, lw_range channels) {
-  region->input.data += (size_t)channels.begin * region->input.step[LW_CHANNEL];
-  region->output.data += (size_t)channels.begin * region->output.step[LW_CHANNEL];
+static void run_in_place(const task *job, lw_region region, lw_range channels) {
+  region.input.data += (size_t)channels.begin * region.input.step[LW_CHANNEL];
+  region.output.data += (size_t)channels.begin * region.output.step[LW_CHANNEL];
   const bool is_planar = job->op->route == LW_ROUTE_PLANAR;
-  compute(job, region, is_planar ? 1 : lw_length(channels), is_planar ? lw_length(channels) : 1);
+  compute(job, &region, is_planar ? 1 : lw_length(channels), is_planar ? lw_length(channels) : 1);
 }
 
 static void run_staged(const task *job, const lw_region *region, lw_range channels) {
@@ -115,18 +119,16 @@ void lw_run_channelwise(const lw_op *base, const lw_buffers *buffers, int32_t in
   if (geometry->layout == LW_LAYOUT_NCHW) group = lw_take_digit(&index, op->groups);
   const task job = {op, buffers->scratch, lw_share(op->vectors, group, op->groups)};
   const lw_region image = lw_image_region(geometry, buffers, index);
-  if (op->route == LW_ROUTE_BANDS) {
-    run_bands(&job, &image, outputs);
-    return;
-  }
-
-  const int32_t lanes = op->route == LW_ROUTE_PLANAR ? 1 : op->lanes;
+  const lw_region region = lw_subregion(&image, outputs);
+  const int32_t lanes = op->route == LW_ROUTE_PLANAR || op->route == LW_ROUTE_BANDS ? 1 : op->lanes;
   const lw_range channels = {job.vectors.begin * lanes,
                              lw_min(job.vectors.end * lanes, geometry->output_channels)};
-  lw_region region = lw_subregion(&image, outputs);
-  if (op->route == LW_ROUTE_IN_PLACE || op->route == LW_ROUTE_PLANAR) {
-    run_in_place(&job, &region, channels);
+  if (op->route == LW_ROUTE_BANDS) {
+    run_bands(&job, &image, outputs);
+  } else if (op->route == LW_ROUTE_IN_PLACE || op->route == LW_ROUTE_PLANAR) {
+    run_in_place(&job, region, channels);
   } else {
     run_staged(&job, &region, channels);
   }
+  lw_finish_view(op->kernels, &base->epilogue, buffers, &region.output, channels);
 }

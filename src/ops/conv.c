@@ -1,5 +1,6 @@
 /* Makes a dense convolution: its algorithm, its blocks and its memory; and runs one block. */
 #include "ops/conv.h"
+#include "ops/epilogue.h"
 #include "ops/memory.h"
 
 /* A block's matrices stay in the second-level cache, unless that leaves them too few rows to be
@@ -129,7 +130,7 @@ static lw_status make_dense(lw_op_request *request, const lw_filter *filter,
   op->filter = lw_to(op, (size_t)direct);
   op->transformed = lw_to(op, (size_t)transformed);
   lw_pack_conv(op, filter);
-  request->op = &op->op;
+  lw_accept_fusion(request, &op->op, &op->geometry.clamp);
   return LW_OK;
 }
 
@@ -172,7 +173,7 @@ void lw_run_conv(const lw_op *base, const lw_buffers *buffers, int32_t index) {
   /* Slices are whole panels, and the last one also takes the narrower panels. */
   lw_conv_part part = {op, block, group,
                        lw_share(op->vectors / kernels->panel_vectors, slice, op->slices),
-                       buffers->scratch};
+                       .scratch = buffers->scratch};
   part.vectors.begin *= kernels->panel_vectors;
   part.vectors.end =
       slice == op->slices - 1 ? op->vectors : part.vectors.end * kernels->panel_vectors;
@@ -193,14 +194,22 @@ void lw_run_conv(const lw_op *base, const lw_buffers *buffers, int32_t index) {
     part.region.output.data += (size_t)first_output * sizeof(float);
   }
 
+  /* The product can add and clamp in registers, if it has no clamp of its own to apply first. */
+  lw_epilogue rest = base->epilogue;
+  part.clamp = op->geometry.clamp;
+  if (rest.adds && !op->winograd && !stages_output(op) && !part.clamp.enabled) {
+    part.addend = lw_addend_at(buffers, part.region.output.data);
+    part.clamp = rest.clamp;
+    rest.adds = rest.clamp.enabled = false;
+  }
   (op->winograd ? lw_convolve_by_winograd : lw_convolve_directly)(&part);
 
+  const int32_t first = part.vectors.begin * kernels->lanes;
+  const lw_range channels = {first_output + first,
+                             first_output + lw_min(part.vectors.end * kernels->lanes, op->outputs)};
   if (stages_output(op)) {
-    const lw_range channels = {part.vectors.begin * kernels->lanes,
-                               lw_min(part.vectors.end * kernels->lanes, op->outputs)};
-    part.region.output.data += (size_t)channels.begin * sizeof(float);
-    lw_unstage(kernels, &block.output,
-               (lw_range){first_output + channels.begin, first_output + channels.end},
-               &part.region.output);
+    part.region.output.data += (size_t)first * sizeof(float);
+    lw_unstage(kernels, &block.output, channels, &part.region.output);
   }
+  lw_finish_view(kernels, &rest, buffers, &block.output, channels);
 }

@@ -29,6 +29,8 @@ typedef struct {
   int32_t group;
   lw_range vectors; /* of output channels */
   float *scratch;
+  const float *addend; /* NULL, or with the steps of the region's output */
+  lw_clamp clamp;
 } lw_conv_part;
 
 /* The floats of a group's filter, or of one Winograd point's share of it, packed for lw_gemm. */

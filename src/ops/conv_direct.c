@@ -60,7 +60,7 @@ void lw_convolve_directly(const lw_conv_part *part) {
                   .depth = (size_t)op->depth,
                   .columns = op->columns,
                   .vectors = part->vectors,
-                  .clamp = op->geometry.clamp};
+                  .clamp = part->clamp};
   if (lw_is_pointwise(op->geometry.axis)) {
     gemm.a = lw_pixel(input, 0, 0);
     gemm.a_step = input->step[LW_X];
@@ -73,6 +73,7 @@ void lw_convolve_directly(const lw_conv_part *part) {
   if (rows_touch) gemm.rows *= output->size[LW_Y];
   for (int32_t row = 0; row < (rows_touch ? 1 : output->size[LW_Y]); row++) {
     gemm.c = lw_pixel(output, row, 0);
+    if (part->addend) gemm.addend = lw_from(part->addend, (size_t)row * output->step[LW_Y]);
     op->kernels->multiply(&gemm);
     gemm.a = lw_from(gemm.a, (size_t)gemm.rows * gemm.a_step);
   }

@@ -1,6 +1,7 @@
 /* A 1x1 convolution of NCHW is already a matrix product: the filter times the input's planes. With
  * few inputs to a pixel, that saves transposing the output, which would cost nearly as much. */
 #include "ops/conv.h"
+#include "ops/epilogue.h"
 #include "ops/memory.h"
 
 enum { MOST_INPUTS = 256, FEWEST_PIXELS = 256, BLOCK_BYTES = 128 << 10 };
@@ -69,6 +70,10 @@ static void run_block(const lw_op *base, const lw_buffers *buffers, int32_t inde
   kernels->repeat(&(float){1}, 1, (size_t)columns, ones);
   pack_row(kernels, &gemm, ones, inputs, panels);
   kernels->multiply(&gemm);
+  lw_map result = {
+      .to = gemm.c, .to_step = gemm.c_step, .length = (size_t)columns, .runs = (size_t)op->outputs};
+  if (base->epilogue.adds) result.from[1] = lw_addend_at(buffers, gemm.c);
+  lw_finish_runs(kernels, &base->epilogue, result);
 }
 
 lw_status lw_make_planar_product(lw_op_request *request, const lw_filter *filter,
@@ -89,7 +94,7 @@ lw_status lw_make_planar_product(lw_op_request *request, const lw_filter *filter
   const uint64_t row_bytes =
       (uint64_t)(pixels / blocks) * sizeof(float) + (uint64_t)4 * LW_CACHE_LINE;
   *op = (planar_product){
-      {run_block, geometry->batch * blocks, (uint64_t)(depth + 1) * row_bytes, cost},
+      {run_block, geometry->batch * blocks, (uint64_t)(depth + 1) * row_bytes, .cost = cost},
       request->kernels,
       geometry->clamp,
       geometry->channels,
@@ -105,6 +110,6 @@ lw_status lw_make_planar_product(lw_op_request *request, const lw_filter *filter
     *to++ = filter->bias ? filter->bias[output] : 0;
   }
   request->kernels->flush_subnormals(op->filter, (size_t)vectors);
-  request->op = &op->op;
+  lw_accept_fusion(request, &op->op, &op->clamp);
   return LW_OK;
 }

@@ -109,7 +109,7 @@ void lw_convolve_by_winograd(const lw_conv_part *part) {
   float *products = lw_to(part->scratch, op->products);
 
   lw_transform job = {
-      .to = part->scratch, .channels = (size_t)tile_inputs(op), .clamp = op->geometry.clamp};
+      .to = part->scratch, .channels = (size_t)tile_inputs(op), .clamp = part->clamp};
   set_point_steps(job.to_step, side, input_step);
   for (int32_t tile = 0; tile < tiles; tile++, job.to += job.channels) {
     const lw_view cells =

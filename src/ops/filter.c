@@ -14,7 +14,7 @@ typedef struct {
   int32_t channels, groups;
 } fitting;
 
-static lw_filter_layout order_for(const lw_weights *weights, lw_layout layout) {
+lw_filter_layout lw_filter_order(const lw_weights *weights, lw_layout layout) {
   if (weights->layout) return weights->layout;
   return layout == LW_LAYOUT_NCHW ? LW_FILTER_OIHW : LW_FILTER_HWIO;
 }
@@ -74,7 +74,7 @@ static lw_status refuse_misfit(const lw_op_request *request, const fitting *fit,
   const lw_layout flipped = input->layout == LW_LAYOUT_NHWC ? LW_LAYOUT_NCHW : LW_LAYOUT_NHWC;
   const fitting flipped_fit = {fit->weights, lw_channels(input->shape, flipped), fit->groups};
   lw_filter unused;
-  if (read_filter(&flipped_fit, order_for(fit->weights, flipped), &unused)) {
+  if (read_filter(&flipped_fit, lw_filter_order(fit->weights, flipped), &unused)) {
     LW_REFUSE(&layout_hint, "; it would fit with layout: '%s'", lw_layout_name(flipped));
   }
   return LW_REFUSE(request->report,
@@ -84,17 +84,26 @@ static lw_status refuse_misfit(const lw_op_request *request, const fitting *fit,
                    groups.text, order_hint.text, layout_hint.text);
 }
 
-static lw_status check_weights(const lw_op_request *request, const fitting *fit,
-                               lw_filter *filter) {
-  const lw_weights *weights = fit->weights;
-  lw_report *report = request->report;
+lw_status lw_check_weights(lw_report *report, const lw_weights *weights) {
   if (!weights->filter) return LW_REFUSE(report, "filter is NULL");
   LW_TRY(lw_check_choice(report, "filter layout", (int)weights->layout, LW_FILTER_OHWI));
   LW_TRY(lw_check_choice(report, "filter dtype", (int)weights->dtype, LW_FLOAT16));
   LW_TRY(lw_check_choice(report, "bias dtype", (int)weights->bias_dtype, LW_FLOAT16));
-  LW_TRY(lw_check_shape(report, "filter", weights->shape));
+  return lw_check_shape(report, "filter", weights->shape, 4);
+}
 
-  const lw_filter_layout order = order_for(weights, request->input.layout);
+lw_status lw_check_bias(lw_report *report, const lw_weights *weights, int32_t outputs) {
+  if (!weights->bias || weights->bias_count == outputs) return LW_OK;
+  return LW_REFUSE(report, "bias has %d values, but needs one for each of the %d output channels",
+                   weights->bias_count, outputs);
+}
+
+static lw_status fit_filter(const lw_op_request *request, const fitting *fit, lw_filter *filter) {
+  const lw_weights *weights = fit->weights;
+  lw_report *report = request->report;
+  LW_TRY(lw_check_weights(report, weights));
+
+  const lw_filter_layout order = lw_filter_order(weights, request->input.layout);
   if (!read_filter(fit, order, filter)) return refuse_misfit(request, fit, order);
   const bool is_doubtful = !weights->layout && !is_square(filter);
   const lw_filter_layout likelier = is_doubtful ? other_order(fit, order, true) : LW_FILTER_DEFAULT;
@@ -105,11 +114,7 @@ static lw_status check_weights(const lw_op_request *request, const fitting *fit,
                      weights->shape, filter->size[0], filter->size[1], orders[order].name,
                      orders[likelier].name);
   }
-  if (weights->bias && weights->bias_count != filter->outputs) {
-    return LW_REFUSE(report, "bias has %d values, but needs one for each of the %d output channels",
-                     weights->bias_count, filter->outputs);
-  }
-  return LW_OK;
+  return lw_check_bias(report, weights, filter->outputs);
 }
 
 lw_status lw_check_convolution(lw_op_request *request, const lw_weights *weights, int32_t groups,
@@ -117,7 +122,7 @@ lw_status lw_check_convolution(lw_op_request *request, const lw_weights *weights
                                lw_geometry *geometry) {
   LW_TRY(lw_settle_layout(request, options->layout));
   const fitting fit = {weights, lw_channels(request->input.shape, request->input.layout), groups};
-  LW_TRY(check_weights(request, &fit, filter));
+  LW_TRY(fit_filter(request, &fit, filter));
   const lw_window window = {
       "filter", {filter->size[0], filter->size[1]}, {1, 1}, filter->outputs, false};
   return lw_slide_window(request, &window, options, geometry);
@@ -125,7 +130,7 @@ lw_status lw_check_convolution(lw_op_request *request, const lw_weights *weights
 
 lw_status lw_widen_filter(const lw_op_request *request, const lw_weights *weights,
                           lw_filter *filter) {
-  const size_t count = weights->dtype == LW_FLOAT16 ? lw_count(weights->shape) : 0;
+  const size_t count = weights->dtype == LW_FLOAT16 ? lw_count(weights->shape, 4) : 0;
   const size_t biases =
       weights->bias && weights->bias_dtype == LW_FLOAT16 ? (size_t)filter->outputs : 0;
   filter->data = weights->filter;

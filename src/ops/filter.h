@@ -15,6 +15,13 @@ typedef struct {
 
 enum { LW_DEPTHWISE = 0 };
 
+/* What can be checked without the input. */
+lw_status lw_check_weights(lw_report *report, const lw_weights *weights);
+lw_status lw_check_bias(lw_report *report, const lw_weights *weights, int32_t outputs);
+
+/* The order named, or else the default for `layout`. */
+lw_filter_layout lw_filter_order(const lw_weights *weights, lw_layout layout);
+
 /* Validates a convolution, with `groups` or LW_DEPTHWISE, and sets request->output. */
 lw_status lw_check_convolution(lw_op_request *request, const lw_weights *weights, int32_t groups,
                                const lw_window_options *options, lw_filter *filter,

@@ -1,7 +1,8 @@
 #include "ops/channelwise.h"
 
-static lw_status check_pool(lw_op_request *request, const lw_pool_options *pool,
-                            const lw_window_options *options, lw_geometry *geometry) {
+static lw_status check_pool(lw_op_request *request, lw_pooling *pooling,
+                            const lw_pool_options *pool, const lw_window_options *options,
+                            lw_geometry *geometry) {
   LW_TRY(lw_settle_layout(request, options->layout));
   const bool has_padding = options->padding != LW_PADDING_EXPLICIT || options->pad_before[0] ||
                            options->pad_before[1] || options->pad_after[0] || options->pad_after[1];
@@ -14,7 +15,11 @@ static lw_status check_pool(lw_op_request *request, const lw_pool_options *pool,
                             {pool->window[0], pool->window[1]},
                             lw_channels(request->input.shape, request->input.layout),
                             pool->ceil};
-  return lw_slide_window(request, &window, options, geometry);
+  /* Zeros round the input are the same as padding only to an average that counts all of it. */
+  if (*pooling == LW_MAXIMUM || (*pooling == LW_AVERAGE && has_padding)) request->margins = NULL;
+  LW_TRY(lw_slide_window(request, &window, options, geometry));
+  if (request->folds_margins) *pooling = LW_AVERAGE_WITH_PADDING;
+  return LW_OK;
 }
 
 /* With no weights, every plane of an NCHW batch is just another channel. */
@@ -98,7 +103,7 @@ static bool pairs_halves(const lw_geometry *geometry, int32_t lanes) {
 lw_status lw_make_pool(lw_op_request *request, lw_pooling pooling, const lw_pool_options *pool,
                        const lw_window_options *options) {
   lw_geometry geometry;
-  LW_TRY(check_pool(request, pool, options, &geometry));
+  LW_TRY(check_pool(request, &pooling, pool, options, &geometry));
   merge_planes(&geometry);
   if (pooling == LW_MAXIMUM && pairs_halves(&geometry, request->kernels->lanes)) {
     pooling = LW_MAXIMUM_OF_HALVES;

@@ -24,8 +24,8 @@ static void put_number(writer *out, int64_t number) {
   for (; power > 0; power /= 10) put(out, (char)('0' + number / power % 10));
 }
 
-static void put_shape(writer *out, const int32_t shape[4]) {
-  for (int i = 0; i < 4; i++) {
+static void put_shape(writer *out, const int32_t *shape, int32_t rank) {
+  for (int32_t i = 0; i < rank; i++) {
     put_text(out, i == 0 ? "[" : ", ");
     put_number(out, shape[i]);
   }
@@ -43,8 +43,12 @@ lw_status lw_fail(lw_report *report, lw_status status, const char *format, ...) 
       put_number(&out, va_arg(values, int32_t));
     } else if (*format == 's') {
       put_text(&out, va_arg(values, const char *));
+    } else if (*format == 'T') {
+      const lw_tensor_type *type = va_arg(values, const lw_tensor_type *);
+      put_shape(&out, type->shape, type->rank);
     } else {
-      put_shape(&out, va_arg(values, const int32_t *));
+      const int32_t *shape = va_arg(values, const int32_t *);
+      put_shape(&out, shape, *format == 'R' ? va_arg(values, int32_t) : 4);
     }
   }
   va_end(values);

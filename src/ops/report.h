@@ -8,8 +8,8 @@ typedef struct {
   char text[320];
 } lw_report;
 
-/* Sets the message and returns `status`. The format knows %d (int32_t), %s, and %S (a shape: four
- * int32_t). */
+/* Sets the message and returns `status`. The format knows %d (int32_t), %s, and three for shapes:
+ * %S (four sizes), %R (sizes, then their count) and %T (a pointer to an lw_tensor_type). */
 lw_status lw_fail(lw_report *report, lw_status status, const char *format, ...);
 
 #define LW_REFUSE(report, ...) lw_fail(report, LW_INVALID_ARGUMENT, __VA_ARGS__)

@@ -1,19 +1,34 @@
-/* Plans as JavaScript sees them. Calls that make a value
- * return it, or minus the status if they fail. */
+/* Plans as JavaScript sees them. Calls that make a value return it, or minus the status if they
+ * fail. Lists of numbers come in the array that `list` points to. */
 #include "graph/plan.h"
-#include "ops/geometry.h"
 #include "ops/memory.h"
 #include "wasm/export.h"
 
 #include <string.h>
 
 /* Options arrive in calls of their own just before their operator, to keep argument lists short. */
-static lw_window_options window_options;
+static lw_window_options window;
 static lw_weights weights;
+static union {
+  int32_t numbers[2 * LW_MAX_RANK];
+  lw_margins margins;
+} list;
+static lw_value result;
 
-lw_plan *EXPORT(createPlan)(void) {
+typedef void work_function(void *context, size_t i);
+
+__attribute__((import_module("js"), import_name("parallelFor"))) void
+lw_js_parallel_for(void *pool, work_function *work, void *context, size_t count);
+
+void EXPORT(work)(work_function *function, void *context, size_t i) { function(context, i); }
+
+lw_plan *EXPORT(createPlan)(int32_t threads, bool unfused) {
   lw_plan *plan;
-  return lw_plan_create(NULL, &plan) == LW_OK ? plan : NULL;
+  lw_plan_create(&(lw_plan_options){.threads = threads,
+                                    .parallel_for = lw_js_parallel_for,
+                                    .unfused = unfused},
+                 &plan);
+  return plan;
 }
 
 void EXPORT(destroyPlan)(lw_plan *plan) { lw_plan_destroy(plan); }
@@ -24,20 +39,7 @@ const lw_tensor_type *EXPORT(typeOf)(const lw_plan *plan, lw_value value) {
   return lw_plan_type(plan, value);
 }
 
-void EXPORT(setWindow)(lw_layout layout, int32_t stride_y, int32_t stride_x, int32_t dilation_y,
-                       int32_t dilation_x, lw_padding padding, int32_t top, int32_t left,
-                       int32_t bottom, int32_t right, bool clamps, float min, float max) {
-  window_options =
-      (lw_window_options){layout,      {stride_y, stride_x}, {dilation_y, dilation_x}, padding,
-                          {top, left}, {bottom, right},      {clamps, min, max}};
-}
-
-void EXPORT(setWeights)(const void *filter, lw_dtype dtype, int32_t size0, int32_t size1,
-                        int32_t size2, int32_t size3, lw_filter_layout layout, const void *bias,
-                        lw_dtype bias_dtype, int32_t bias_count) {
-  weights = (lw_weights){filter,    {size0, size1, size2, size3}, layout, bias, bias_count, dtype,
-                         bias_dtype};
-}
+int32_t *EXPORT(listAddress)(void) { return list.numbers; }
 
 uint16_t EXPORT(halfBits)(float value) {
   uint16_t bits;
@@ -45,85 +47,103 @@ uint16_t EXPORT(halfBits)(float value) {
   return bits;
 }
 
-static int32_t value_or_status(lw_status status, const lw_value *value) {
-  return status == LW_OK ? *value : -(int32_t)status;
+void EXPORT(setWindow)(lw_layout layout, int32_t stride_y, int32_t stride_x, int32_t dilation_y,
+                       int32_t dilation_x, lw_padding padding, int32_t top, int32_t left,
+                       int32_t bottom, int32_t right, bool clamps, float min, float max) {
+  window = (lw_window_options){layout,      {stride_y, stride_x}, {dilation_y, dilation_x}, padding,
+                               {top, left}, {bottom, right},      {clamps, min, max}};
 }
 
-int32_t EXPORT(addInput)(lw_plan *plan, int32_t size0, int32_t size1, int32_t size2, int32_t size3,
-                         lw_layout layout, lw_dtype dtype) {
-  const lw_tensor_type type = {{size0, size1, size2, size3}, layout, dtype};
-  lw_value value;
-  return value_or_status(lw_plan_input(plan, &type, &value), &value);
+/* The list is the filter's shape. */
+void EXPORT(setWeights)(const void *filter, lw_dtype dtype, lw_filter_layout layout,
+                        const void *bias, lw_dtype bias_dtype, int32_t bias_count) {
+  weights = (lw_weights){filter, {0}, layout, bias, bias_count, dtype, bias_dtype};
+  memcpy(weights.shape, list.numbers, sizeof weights.shape);
+}
+
+static int32_t outcome(lw_status status) { return status == LW_OK ? result : -(int32_t)status; }
+
+/* An input, unless there is `data`. The list is its shape. */
+int32_t EXPORT(addTensor)(lw_plan *plan, int32_t rank, lw_layout layout, lw_dtype dtype,
+                          const void *data) {
+  lw_tensor_type type = {.layout = layout, .dtype = dtype, .rank = rank};
+  memcpy(type.shape, list.numbers, sizeof type.shape);
+  return outcome(data ? lw_plan_constant(plan, &type, data, &result)
+                      : lw_plan_input(plan, &type, &result));
 }
 
 int32_t EXPORT(addDwconv)(lw_plan *plan, lw_value input) {
-  lw_value value;
-  return value_or_status(lw_plan_dwconv(plan, input, &weights, &window_options, &value), &value);
+  return outcome(lw_plan_dwconv(plan, input, &weights, &window, &result));
 }
 
 int32_t EXPORT(addConv)(lw_plan *plan, lw_value input, int32_t groups, lw_algorithm algorithm,
                         bool runs_once) {
-  const lw_conv_options conv = {groups, algorithm, runs_once};
-  lw_value value;
-  return value_or_status(lw_plan_conv(plan, input, &weights, &conv, &window_options, &value),
-                         &value);
+  return outcome(lw_plan_conv(plan, input, &weights,
+                              &(lw_conv_options){groups, algorithm, runs_once}, &window, &result));
 }
 
 int32_t EXPORT(addPool)(lw_plan *plan, lw_value input, bool averages, int32_t height, int32_t width,
                         bool ceil, bool count_padding) {
   const lw_pool_options pool = {{height, width}, ceil, count_padding};
-  lw_value value;
-  return value_or_status(
-      (averages ? lw_plan_avgpool : lw_plan_maxpool)(plan, input, &pool, &window_options, &value),
-      &value);
+  return outcome(
+      (averages ? lw_plan_avgpool : lw_plan_maxpool)(plan, input, &pool, &window, &result));
+}
+
+int32_t EXPORT(addArithmetic)(lw_plan *plan, lw_value a, lw_value b, lw_map_kind kind) {
+  return outcome((kind == LW_MAP_ADD   ? lw_plan_add
+                  : kind == LW_MAP_SUB ? lw_plan_sub
+                                       : lw_plan_mul)(plan, a, b, window.clamp, &result));
+}
+
+int32_t EXPORT(addPrelu)(lw_plan *plan, lw_value input, lw_value slope) {
+  return outcome(lw_plan_prelu(plan, input, slope, &result));
+}
+
+int32_t EXPORT(addActivate)(lw_plan *plan, lw_value input, lw_activation activation) {
+  return outcome(lw_plan_activate(plan, input, activation,
+                                  activation ? (lw_clamp){0} : window.clamp, &result));
+}
+
+int32_t EXPORT(addSoftmax)(lw_plan *plan, lw_value input, int32_t axis, float beta) {
+  return outcome(lw_plan_softmax(plan, input, axis, beta, &result));
+}
+
+int32_t EXPORT(addPad)(lw_plan *plan, lw_value input, float fill) {
+  return outcome(lw_plan_pad(plan, input, &list.margins, fill, &result));
+}
+
+int32_t EXPORT(addConcat)(lw_plan *plan, const lw_value *inputs, int32_t count, int32_t axis) {
+  return outcome(lw_plan_concat(plan, inputs, count, axis, window.clamp, &result));
+}
+
+int32_t EXPORT(addReshape)(lw_plan *plan, lw_value input, int32_t rank) {
+  return outcome(lw_plan_reshape(plan, input, list.numbers, rank, &result));
+}
+
+int32_t EXPORT(addMean)(lw_plan *plan, lw_value input, bool keeps_dimensions) {
+  return outcome(lw_plan_mean(plan, input, window.layout, keeps_dimensions, &result));
+}
+
+int32_t EXPORT(addDense)(lw_plan *plan, lw_value input) {
+  return outcome(lw_plan_dense(plan, input, &weights, window.clamp, &result));
+}
+
+int32_t EXPORT(addConvTranspose)(lw_plan *plan, lw_value input, int32_t height, int32_t width) {
+  return outcome(
+      lw_plan_conv_transpose(plan, input, &weights, (int32_t[]){height, width}, &window, &result));
+}
+
+int32_t EXPORT(addDepthToSpace)(lw_plan *plan, lw_value input, int32_t block) {
+  return outcome(lw_plan_depth_to_space(plan, input, block, window.layout, &result));
+}
+
+int32_t EXPORT(addResize)(lw_plan *plan, lw_value input, int32_t height, int32_t width,
+                          bool nearest, lw_corners corners) {
+  return outcome(lw_plan_resize(
+      plan, input, &(lw_resize_options){{height, width}, nearest, corners, window.layout},
+      &result));
 }
 
 int32_t EXPORT(addOutput)(lw_plan *plan, lw_value value) {
-  return value_or_status(lw_plan_output(plan, value), &value);
-}
-
-static uint64_t port_bytes(const lw_plan *plan, lw_value value) {
-  return lw_whole_lines(lw_tensor_bytes(&plan->nodes[value].type));
-}
-
-/* Finishes the plan and allocates its ports: a table of their addresses, inputs first, and then
- * their data. Returns NULL, with a message, if memory is short. */
-void **EXPORT(finish)(lw_plan *plan, bool clears) {
-  const size_t table =
-      (size_t)lw_whole_lines((size_t)(plan->input_count + plan->output_count) * sizeof(void *));
-  uint64_t bytes = table;
-  for (lw_value value = 0; value < plan->node_count; value++) {
-    if (!plan->nodes[value].op) bytes += port_bytes(plan, value);
-  }
-  for (int32_t i = 0; i < plan->output_count; i++) bytes += port_bytes(plan, plan->outputs[i]);
-  if (bytes + lw_plan_lay_out(plan) > SIZE_MAX) {
-    lw_fail(&plan->report, LW_OUT_OF_MEMORY,
-            "the plan is past the memory limit: its tensors must total under 4 GiB");
-    return NULL;
-  }
-  if (lw_plan_finish(plan) != LW_OK) return NULL;
-  void **ports = (void **)lw_allocate(bytes);
-  if (!ports) {
-    lw_fail_to_allocate(&plan->report);
-    return NULL;
-  }
-  /* So that a port that is read before it is written shows nothing of earlier jobs. */
-  if (clears) memset((void *)ports, 0, (size_t)bytes);
-
-  void **port = ports;
-  char *data = (char *)ports + table;
-  for (lw_value value = 0; value < plan->node_count; value++) {
-    if (plan->nodes[value].op) continue;
-    *port++ = data;
-    data += port_bytes(plan, value);
-  }
-  for (int32_t i = 0; i < plan->output_count; i++) {
-    *port++ = data;
-    data += port_bytes(plan, plan->outputs[i]);
-  }
-  return ports;
-}
-
-void EXPORT(invoke)(lw_plan *plan, void **ports) {
-  lw_plan_run(plan, (const void *const *)ports, ports + plan->input_count);
+  return outcome(lw_plan_output(plan, result = value));
 }

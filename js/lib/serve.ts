@@ -1,0 +1,48 @@
+/** A worker's whole life. */
+import {
+  CONTEXT,
+  DONE,
+  HAS_TRAPPED,
+  PAGES,
+  SLEEPERS,
+  STACK_BYTES,
+  STACKS,
+  TICKETS,
+  WORK,
+  type WorkerSetUp,
+} from './control.ts';
+import { instantiate } from './exports.ts';
+
+/** The next operator of a plan follows within microseconds, and waking takes longer than that. */
+function takeTicket({ control, spins }: WorkerSetUp): number {
+  for (let looks = 0; ; looks++) {
+    const ticket = Atomics.load(control, TICKETS);
+    if (ticket > 0) {
+      if (Atomics.compareExchange(control, TICKETS, ticket, ticket - 1) === ticket) return ticket;
+    } else if (looks >= spins) {
+      Atomics.add(control, SLEEPERS, 1);
+      Atomics.wait(control, TICKETS, 0);
+      Atomics.sub(control, SLEEPERS, 1);
+      looks = 0;
+    }
+  }
+}
+
+export async function serve(setUp: WorkerSetUp, answer: (isReady: boolean) => void): Promise<void> {
+  const { module, memory, control } = setUp;
+  const exports = await instantiate(module, memory, () => undefined).catch(() => undefined);
+  answer(exports !== undefined);
+  for (let pages = 0; exports && !Atomics.load(control, HAS_TRAPPED);) {
+    const thread = takeTicket(setUp);
+    try {
+      // An engine may tell a thread of another's growth only when it next asks for memory itself.
+      if (pages !== control[PAGES]) pages = memory.grow(0);
+      exports._emscripten_stack_restore(control[STACKS] + thread * STACK_BYTES);
+      exports.work(control[WORK], control[CONTEXT], thread);
+    } catch {
+      Atomics.store(control, HAS_TRAPPED, 1);
+    }
+    Atomics.add(control, DONE, 1);
+    Atomics.notify(control, DONE);
+  }
+}

@@ -1,0 +1,5 @@
+import { parentPort, workerData } from 'node:worker_threads';
+import type { WorkerSetUp } from './control.ts';
+import { serve } from './serve.ts';
+
+void serve(workerData as WorkerSetUp, (isReady) => parentPort?.postMessage(isReady));

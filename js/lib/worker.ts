@@ -1,0 +1,7 @@
+import type { WorkerSetUp } from './control.ts';
+import { serve } from './serve.ts';
+
+onmessage = ({ data }: MessageEvent<WorkerSetUp>) =>
+  serve(data, (isReady) => {
+    postMessage(isReady);
+  });
