@@ -17,11 +17,13 @@ const BUILDS = ['scalar', 'simd-x86', 'simd-arm', 'relaxed-x86', 'relaxed-arm'];
 
 // No --enable flags: wasm-opt then keeps to the features that each module declares.
 const WASM_OPT_FLAGS = [
-  '-O2',
-  // These move each operation down to its use, which undoes KEEP_ORDER and makes engines spill.
-  ...['simplify-locals', 'simplify-locals-nostructure', 'code-pushing'].map(
-    (pass) => `--skip-pass=${pass}`,
-  ),
+  // Not -O2: it moves each operation down to its use, which undoes KEEP_ORDER and makes engines
+  // spill, and it renumbers locals in a way that compresses worse.
+  '--optimize-level=2',
+  '--shrink-level=2',
+  '--duplicate-function-elimination',
+  '--remove-unused-module-elements',
+  '--optimize-stack-ir',
   '--strip-debug',
   '--strip-producers',
   '--strip-target-features',

@@ -56,33 +56,31 @@ INLINE void reduce_chunks(reduction how, bool single, int count, size_t last, co
   }
 }
 
-/* Covers the rest of every run with one chunk, whose last vector may overlap earlier floats. */
-INLINE void reduce_rest(reduction how, int count, const pass *job, size_t done) {
-  const size_t begin = count == 1 ? job->length - LANES : done;
-  reduce_chunks(how, false, count, count == 1 ? 0 : job->length - LANES - begin, job, begin,
-                job->length);
-}
-
 INLINE void reduce(reduction how, const pass *job) {
   const size_t length = job->length, wide = (size_t)WIDEST_CHUNK * LANES, half = wide / 2;
   if (how != HALF_MAX && length < LANES) {
     reduce_chunks(how, true, 1, 0, job, 0, length);
     return;
   }
-  size_t done = length / wide * wide;
+  /* The rarer reductions do without some sizes of chunk, to keep modules small. */
+  const bool is_common = how == QUICK_MAX || how == SUM;
+  size_t done = is_common ? length / wide * wide : 0;
   if (done > 0) reduce_chunks(how, false, WIDEST_CHUNK, wide - LANES, job, 0, done);
   if (length - done >= half) {
-    reduce_chunks(how, false, WIDEST_CHUNK / 2, half - LANES, job, done, done + half);
-    done += half;
+    reduce_chunks(how, false, WIDEST_CHUNK / 2, half - LANES, job, done, length / half * half);
+    done = length / half * half;
   }
-  if (length - done > (size_t)3 * LANES) {
-    reduce_rest(how, 4, job, done);
-  } else if (length - done > (size_t)2 * LANES) {
-    reduce_rest(how, 3, job, done);
-  } else if (length - done > LANES) {
-    reduce_rest(how, 2, job, done);
-  } else if (length > done) {
-    reduce_rest(how, 1, job, done);
+  if (is_common && length - done > (size_t)2 * LANES) {
+    reduce_chunks(how, false, 2, LANES, job, done, done + (size_t)2 * LANES);
+    done += (size_t)2 * LANES;
+  }
+  if (is_common && length - done > LANES) {
+    reduce_chunks(how, false, 2, length - LANES - done, job, done, length);
+    return;
+  }
+  for (; done < length; done += LANES) {
+    const size_t begin = done < length - LANES ? done : length - LANES;
+    reduce_chunks(how, false, 1, 0, job, begin, begin + LANES);
   }
 }
 

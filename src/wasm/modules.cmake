@@ -7,7 +7,7 @@ set(task_loop ${PROJECT_SOURCE_DIR}/src/graph/run.c)
 list(REMOVE_ITEM common_sources ${task_loop})
 file(GLOB wasm_sources CONFIGURE_DEPENDS src/wasm/*.c)
 add_library(common OBJECT ${common_sources} ${wasm_sources})
-target_compile_options(common PRIVATE -Os)
+target_compile_options(common PRIVATE -Oz)
 
 function(add_module name header)
   add_executable(lanewise-${name} ${kernel_sources} ${task_loop} $<TARGET_OBJECTS:common>)
