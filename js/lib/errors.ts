@@ -1,6 +1,6 @@
 import type { ErrorCode } from './types.ts';
 
-const withCode = <Kind extends Error>(error: Kind, code: ErrorCode): Kind =>
+export const withCode = <Kind extends Error>(error: Kind, code: ErrorCode): Kind =>
   Object.assign(error, { code });
 
 export const outOfMemory = (message: string): RangeError =>

@@ -10,7 +10,7 @@ type HalfArray = typeof globalThis extends { Float16Array: { prototype: infer Ha
   : never;
 /** A Uint16Array holds the bits of half floats. */
 export type TensorData = Float32Array | HalfArray | Uint16Array;
-export type ErrorCode = 'out-of-memory' | 'disposed';
+export type ErrorCode = 'out-of-memory' | 'disposed' | 'invalid-model' | 'unsupported-model';
 
 /** Any object with `data` and `shape`, or ONNX Runtime's `dims`. */
 export type TensorLike<Data extends TensorData = TensorData> = {

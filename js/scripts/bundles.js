@@ -4,6 +4,16 @@ import { explained, npmTool, run, say } from './commands.js';
 import { inProject, packageVersion } from './paths.js';
 import { whenStale } from './stale.js';
 
+/** @type {import('esbuild').BuildOptions} */
+const TFLITE_READER = {
+  entryPoints: ['js/lib/tflite/index.ts'],
+  // The ES modules of flatbuffers, from which its writer can be left out.
+  mainFields: ['module'],
+  banner: {
+    js: '/*! Includes part of FlatBuffers, by Google Inc., under the Apache License 2.0 */',
+  },
+};
+
 /** @type {Record<string, import('esbuild').BuildOptions>} */
 const LIBRARY_BUNDLES = {
   'dist/index.js': { platform: 'node', format: 'esm' },
@@ -21,6 +31,8 @@ const LIBRARY_BUNDLES = {
     define: { 'import.meta.url': 'moduleUrl' },
     banner: { js: '"use strict";const moduleUrl=require("node:url").pathToFileURL(__filename);' },
   },
+  'dist/tflite.js': { ...TFLITE_READER, platform: 'neutral', format: 'esm' },
+  'dist/tflite.cjs': { ...TFLITE_READER, platform: 'node', format: 'cjs' },
 };
 
 /**
