@@ -1,9 +1,12 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { cpus } from 'node:os';
+import { basename, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { BROWSERS } from '../js/web/browsers.js';
 import { browserHost, nodeHost } from './hosts.ts';
 import { label, parseLayer, type Layer } from './layer.ts';
+import { mediaPipeModels } from './models/files.js';
+import { runModelStartup } from './models/startup.ts';
 import { MODE_NAMES } from './modes.ts';
 import { BENCHED_OPS, type Lanewise } from './ours.ts';
 import { runStartup } from './startup.ts';
@@ -11,13 +14,17 @@ import { runStartup } from './startup.ts';
 const USAGE = `npm run bench -- [options]
   --op LIST       some of ${BENCHED_OPS.join()}
   --modes LIST    some of ${MODE_NAMES.join()}
-  --filter TEXT   only layers whose label holds TEXT
+  --filter TEXT   only layers or models whose name holds TEXT
   --layers FILE   a JSON list of layers (default bench/layers.json)
   --build NAME    a lanewise build (default: the best for this engine)
-  --seconds N     time spent on each layer (default 2)
+  --seconds N     time spent on each layer or model (default 2)
   --browser NAME  run in ${BROWSERS.join(' or ')}, not in Node
   --startup       time each engine from import to first result; in a browser, sizes too
   --rounds N      fresh starts of each engine for --startup (default 7)
+  --models        race LiteRT.js on MediaPipe's models; with --startup, memory too
+  --model FILE    the same on a .tflite file of your own (repeat it for more)
+  --threads N     for models: also run lanewise on N threads
+  --profile       for models: list the time of each step
   --json FILE     also write every time to FILE`;
 
 function choose<T extends string>(
@@ -33,6 +40,11 @@ function choose<T extends string>(
   return all.filter((name) => names.includes(name));
 }
 
+function positiveInteger(option: string, text: string): number {
+  if (Number.isInteger(Number(text)) && Number(text) > 0) return Number(text);
+  throw new RangeError(`--${option} takes a positive integer, not "${text}"`);
+}
+
 async function main(): Promise<void> {
   const { values } = parseArgs({
     options: {
@@ -45,6 +57,10 @@ async function main(): Promise<void> {
       browser: { type: 'string' },
       startup: { type: 'boolean' },
       rounds: { type: 'string', default: '7' },
+      models: { type: 'boolean' },
+      model: { type: 'string', multiple: true, default: [] },
+      threads: { type: 'string', default: '1' },
+      profile: { type: 'boolean', default: false },
       json: { type: 'string' },
       help: { type: 'boolean' },
     },
@@ -62,12 +78,19 @@ async function main(): Promise<void> {
   const layers = (JSON.parse(readFileSync(values.layers, 'utf8')) as Partial<Layer>[])
     .map(parseLayer)
     .filter((layer) => ops.includes(layer.op) && label(layer).includes(values.filter));
-  if (layers.length === 0)
+  const ownModels = values.model.map((path) => resolve(process.env.INIT_CWD ?? '', path));
+  const allModels = [...(values.models ? mediaPipeModels() : []), ...ownModels];
+  const paths = allModels.filter((path) => basename(path).includes(values.filter));
+  if (allModels.length > 0) {
+    if (paths.length === 0) throw new RangeError('--filter matches no model');
+  } else if (layers.length === 0) {
     throw new RangeError(`--op and --filter match nothing in ${values.layers}`);
+  }
 
-  const rounds = Number(values.rounds);
-  if (!Number.isInteger(rounds) || rounds < 1) {
-    throw new RangeError(`--rounds takes a positive integer, not "${values.rounds}"`);
+  const rounds = positiveInteger('rounds', values.rounds);
+  const threads = positiveInteger('threads', values.threads);
+  if ((threads > 1 || values.profile) && (paths.length === 0 || values.startup)) {
+    throw new RangeError('--threads and --profile need --models or --model, without --startup');
   }
   const browser = BROWSERS.find((name) => name === values.browser);
   if (browser !== values.browser) {
@@ -76,13 +99,23 @@ async function main(): Promise<void> {
     );
   }
 
-  const host = await (browser ? browserHost(browser) : nodeHost());
+  const host = await (browser ? browserHost(browser, paths) : nodeHost());
   try {
     const cpu = cpus().at(0)?.model ?? 'unknown processor';
     const build = values.build as Lanewise['build'] | undefined;
-    const report = await (values.startup
-      ? runStartup(host, cpu, rounds)
-      : host.runSuite({ cpu, engine: host.engine, layers, modes, seconds, build }));
+    const { engine } = host;
+    let report: unknown;
+    if (paths.length > 0) {
+      console.log(`${cpu}, ${engine}`);
+      const results = await (values.startup
+        ? runModelStartup(host, paths, rounds)
+        : host.raceModels({ paths, seconds, threads, profile: values.profile, build }));
+      report = { machine: { cpu, engine }, results };
+    } else {
+      report = await (values.startup
+        ? runStartup(host, cpu, rounds)
+        : host.runSuite({ cpu, engine, layers, modes, seconds, build }));
+    }
     if (values.json) writeFileSync(values.json, JSON.stringify(report, null, 2));
   } finally {
     await host.close();

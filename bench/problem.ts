@@ -22,7 +22,7 @@ export interface Problem {
 
 export const elementCount = (shape: Shape): number => shape.reduce((a, b) => a * b);
 
-function randomValues(length: number, scale: number, seed: number): Floats {
+export function randomValues(length: number, scale: number, seed: number): Floats {
   const values = new Float32Array(length);
   for (let i = 0, state = seed; i < length; i++) {
     state = (Math.imul(state, 1664525) + 1013904223) | 0;

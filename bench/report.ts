@@ -120,10 +120,11 @@ function scores(
     .sort((a, b) => a.value - b.value);
 }
 
-export const geometricMean = (list: Score[]): number =>
+export const geometricMean = (list: { value: number }[]): number =>
   Math.exp(list.reduce((sum, { value }) => sum + Math.log(value), 0) / list.length);
 
-const verdict = (goal: number, met: boolean): string => `(${goal}x ${met ? 'met' : 'MISSED'})`;
+export const verdict = (goal: number, met: boolean): string =>
+  `(${goal}x ${met ? 'met' : 'MISSED'})`;
 
 function summaryLine(name: string, list: Score[], target?: Target): string[] {
   const worst = list.at(0);

@@ -18,8 +18,12 @@ const LINKS = {
 const shippedLibrary = {
   name: 'shipped-library',
   setup(build) {
-    const shipped = { path: './lanewise/browser.js', external: true };
-    build.onResolve({ filter: /^lanewise$/ }, () => shipped);
+    const shipped = (/** @type {string} */ file) => ({
+      path: `./lanewise/${file}`,
+      external: true,
+    });
+    build.onResolve({ filter: /^lanewise$/ }, () => shipped('browser.js'));
+    build.onResolve({ filter: /^lanewise\/tflite$/ }, () => shipped('tflite.js'));
   },
 };
 

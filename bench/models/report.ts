@@ -1,0 +1,13 @@
+import { geometricMean, times, verdict } from '../report.ts';
+
+export const nameOf = (path: string): string => path.replace(/^.*\/|\.tflite$/g, '');
+
+export const line = (name: string, cells: string[], width = 11): string =>
+  name.padEnd(33) + cells.map((cell) => cell.padStart(width)).join('');
+
+export function meanAndWorst(ratios: number[], goals: { mean?: number; worst?: number }): string {
+  const figure = (value: number, goal?: number): string =>
+    times(value) + (goal ? ` ${verdict(goal, value >= goal)}` : '');
+  const mean = geometricMean(ratios.map((value) => ({ value })));
+  return `mean ${figure(mean, goals.mean)}, worst ${figure(Math.min(...ratios), goals.worst)}`;
+}
