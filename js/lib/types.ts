@@ -10,7 +10,8 @@ type HalfArray = typeof globalThis extends { Float16Array: { prototype: infer Ha
   : never;
 /** A Uint16Array holds the bits of half floats. */
 export type TensorData = Float32Array | HalfArray | Uint16Array;
-export type ErrorCode = 'out-of-memory' | 'disposed' | 'worker-failed';
+export type ErrorCode =
+  'out-of-memory' | 'disposed' | 'worker-failed' | 'invalid-model' | 'unsupported-model';
 
 /** Any object with `data` and `shape`, or ONNX Runtime's `dims`. */
 export type TensorLike<Data extends TensorData = TensorData> = {
