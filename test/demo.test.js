@@ -3,6 +3,7 @@ import { mkdirSync } from 'node:fs';
 import sharp from 'sharp';
 import { inProject } from '../js/scripts/paths.js';
 import { describeInBrowser } from './support/browser.js';
+import { BACKGROUND, PERSON } from './support/portrait.js';
 import { outputIn, startServing } from './support/processes.js';
 
 const DEMO = [process.execPath, 'js/scripts/main.js', 'demo'];
@@ -29,6 +30,20 @@ const edgesAt = (page, row) =>
         (_, i) => i % 4 === 0,
       ),
     row,
+  );
+
+/** How much neighbouring pixels differ in a small square at each place. */
+const detailAt = (page, id, places) =>
+  page.$eval(
+    `#${id}`,
+    (canvas, places) =>
+      places.map(([x, y]) => {
+        const square = [x * canvas.width - 8, y * canvas.height - 8, 16, 16];
+        const { data } = canvas.getContext('2d').getImageData(...square);
+        const step = (i) => (i % 64 < 8 ? 0 : Math.abs(data[i] - 2 * data[i - 4] + data[i - 8]));
+        return data.reduce((sum, _, i) => sum + step(i), 0);
+      }),
+    places,
   );
 
 const drop = (page, name, bytes) =>
@@ -70,6 +85,18 @@ function demoTests(withPage) {
   );
 
   test(
+    'blurs the background of the sample and leaves the person sharp',
+    onDemo(async (page) => {
+      async function shareOfDetailKept(places) {
+        const total = async (id) => (await detailAt(page, id, places)).reduce((a, b) => a + b);
+        return (await total('blurred')) / (await total('input'));
+      }
+      expect(await shareOfDetailKept(PERSON)).toBeGreaterThan(0.9);
+      expect(await shareOfDetailKept(BACKGROUND)).toBeLessThan(0.3);
+    }),
+  );
+
+  test(
     'finds the one edge in a dropped image, and explains a file that is none',
     onDemo(async (page) => {
       const black = sharp({ create: { width: 16, height: 32, channels: 3, background: 'black' } });
@@ -89,8 +116,8 @@ function demoTests(withPage) {
     onDemo(async (page) => {
       await page.click('#webcam');
       await expectText(page, 'size', /^640x480$/);
-      const first = await page.$eval('#output', (canvas) => canvas.toDataURL());
-      const changed = (before) => document.getElementById('output').toDataURL() !== before;
+      const first = await page.$eval('#blurred', (canvas) => canvas.toDataURL());
+      const changed = (before) => document.getElementById('blurred').toDataURL() !== before;
       await page.waitForFunction(changed, { polling: 100 }, first);
     }),
   );

@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import sharp from 'sharp';
 import { inProject } from '../js/scripts/paths.js';
+import { BACKGROUND, PERSON } from './support/portrait.js';
 
 const folder = mkdtempSync(join(tmpdir(), 'lanewise photos '));
 afterAll(() => rmSync(folder, { recursive: true }));
@@ -19,12 +20,14 @@ function picturePathIn({ status, stdout, stderr }) {
   return stdout.match(/^picture +(.*), \d+x\d+$/m)[1];
 }
 
+const cutOutBeside = (picturePath) => picturePath.replace(/edges\.png$/, 'person.png');
+
 /** The picture made from a photo, which is named relative to where the command is typed. */
 async function edgesOf(name, photo) {
   await photo.toFile(join(folder, name));
   const path = picturePathIn(npmStart(name));
   const { data, info } = await sharp(path).greyscale().raw().toBuffer({ resolveWithObject: true });
-  rmSync(path);
+  for (const each of [path, cutOutBeside(path)]) rmSync(each);
   return { width: info.width, height: info.height, at: (x, y) => data[y * info.width + x] };
 }
 
@@ -42,6 +45,17 @@ test('with no argument it runs the sample and reports the build and the times', 
   expect(picture).toMatchObject({ min: 0, max: 255 });
   expect(result.stdout).toMatch(/^build +(simd|relaxed)-(x86|arm)$/m);
   expect(result.stdout).toMatch(/^later runs +[\d.]+ ms/m);
+});
+
+test('it cuts the person out of the sample', async () => {
+  const cutOut = sharp(cutOutBeside(picturePathIn(npmStart())));
+  const { data, info } = await cutOut.raw().toBuffer({ resolveWithObject: true });
+  const { width, height } = await sharp(inProject('js/examples/portrait.jpg')).metadata();
+  expect(info).toMatchObject({ width, height, channels: 4 });
+  const opacityAt = ([x, y]) =>
+    data[4 * (Math.floor(y * height) * width + Math.floor(x * width)) + 3];
+  for (const place of PERSON) expect(opacityAt(place)).toBeGreaterThan(240);
+  for (const place of BACKGROUND) expect(opacityAt(place)).toBeLessThan(15);
 });
 
 test.each([

@@ -2,6 +2,7 @@
 import { parseArgs } from 'node:util';
 import { ISOLATED, serve } from '../web/server.js';
 import { buildSite } from '../web/site.js';
+import { SEGMENTATION_MODEL } from './segmentation-model.ts';
 
 const USAGE = 'Usage: npm run demo -- [--port 8080, or 0 for any free one] [--host 127.0.0.1]';
 
@@ -13,6 +14,7 @@ try {
     'index.html': 'js/examples/page/index.html',
     'style.css': 'js/examples/page/style.css',
     'portrait.jpg': 'js/examples/portrait.jpg',
+    'segmenter.tflite': SEGMENTATION_MODEL,
   });
   const address = { host: values.host, port: Number(values.port) };
   const { url } = await serve(site, { headers: ISOLATED, ...address });

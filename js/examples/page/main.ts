@@ -1,4 +1,5 @@
 import { load } from 'lanewise';
+import { compileTflite } from 'lanewise/tflite';
 import { element, show } from './elements.ts';
 import { LAYERS, race } from './race.ts';
 import { makePlayer } from './sources.ts';
@@ -21,7 +22,8 @@ function setControlsDisabled(disabled: boolean): void {
 attempt(async () => {
   const lw = await load();
   show('build', lw.build);
-  const { playImage, playWebcam, stop } = makePlayer(makeViewer(lw));
+  const segmenter = compileTflite(lw, await (await fetch('segmenter.tflite')).arrayBuffer());
+  const { playImage, playWebcam, stop } = makePlayer(makeViewer(lw, segmenter));
   const playSample = async () =>
     playImage(await (await fetch('portrait.jpg')).blob(), 'the sample');
 
