@@ -32,7 +32,7 @@ async function ourAnswer(problem: Problem): Promise<Answer> {
 export async function firstResult(name: Contender, loaders: PeerLoaders): Promise<FirstResult> {
   const problem = makeProblem(STARTUP_LAYER);
   // An app ships its model file, so neither importing a writer nor writing counts against a peer.
-  await Promise.all([import('./peers/onnx-model.ts'), import('./peers/tflite-model.ts')]);
+  await Promise.all([import('./peers/onnx-model.ts'), import('./peers/tflite-file.js')]);
   let writing = 0;
   async function answerOf(peerName: PeerName): Promise<Answer> {
     const peer = await loaders[peerName]();

@@ -2,7 +2,7 @@ import { loadAndCompile, loadLiteRt, Tensor } from '@litertjs/core';
 import { hasFilter, label } from '../layer.ts';
 import type { Floats, Problem } from '../problem.ts';
 import type { Peer, Session } from './peer.ts';
-import { tfliteModel } from './tflite-model.ts';
+import { tfliteFile } from './tflite-file.js';
 
 // Numbers from TFLite's schema.
 const CODES = { avgpool: 1, conv: 3, dwconv: 4, maxpool: 17 };
@@ -13,13 +13,16 @@ const RELU6 = 3;
 function writeModel({ layer, input, filter, bias, outputShape }: Problem): Uint8Array {
   const { op, k, s, d, m, padding } = layer;
   const rest = { conv: [RELU6, d, d], dwconv: [m, RELU6, d, d], maxpool: [k, k], avgpool: [k, k] };
-  return tfliteModel({
-    code: CODES[op],
-    optionsType: OPTIONS_TYPES[op],
-    options: [PADDINGS[padding], s, s, ...rest[op]],
-    inputShape: input.nhwc.shape,
-    constants: hasFilter(layer) ? [filter.ohwi, { data: bias, shape: [bias.length] }] : [],
-    outputShape,
+  const constants = hasFilter(layer) ? [filter.ohwi, { data: bias, shape: [bias.length] }] : [];
+  const operands = [{ shape: input.nhwc.shape }, ...constants];
+  const outputs = [operands.length];
+  const options = [PADDINGS[padding], s, s, ...rest[op]];
+  const inputs = [...operands.keys()];
+  return tfliteFile({
+    tensors: [...operands, { shape: outputShape }],
+    operators: [{ code: CODES[op], optionsType: OPTIONS_TYPES[op], options, inputs, outputs }],
+    inputs: [0],
+    outputs,
   });
 }
 

@@ -8,6 +8,7 @@ const SCHEMA_VERSION = 3;
 const MOST_TENSORS = 32768;
 const MOST_OPERATORS = 8192;
 const MOST_OPERANDS = 256;
+const MOST_CONNECTIONS = 65536;
 export const MOST_DIMENSIONS = 16;
 
 export interface FileTensor {
@@ -92,8 +93,12 @@ export function readModel(bytes: Uint8Array): Model {
   const tensors = graph.tables(0, 'tensors', MOST_TENSORS).map((each) => readTensor(each, buffers));
 
   const tensorAt = (index: number): FileTensor => itemOf(tensors, index, 'tensor');
-  const indices = (table: Table, slot: number): number[] =>
-    table.ints(slot, 'inputs or outputs', MOST_OPERANDS);
+  let connections = 0;
+  function indices(table: Table, slot: number): number[] {
+    const list = table.ints(slot, 'inputs or outputs', MOST_OPERANDS);
+    if ((connections += list.length) <= MOST_CONNECTIONS) return list;
+    throw invalid(`its inputs and outputs are past the limit of ${MOST_CONNECTIONS} in all`);
+  }
   return {
     inputs: indices(graph, 1).map(tensorAt),
     outputs: indices(graph, 2).map(tensorAt),

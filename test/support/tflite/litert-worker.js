@@ -1,0 +1,18 @@
+// Runs models on LiteRT.js outside Jest's sandbox, with the benchmark's own set-up.
+import { parentPort } from 'node:worker_threads';
+import { litertModel } from '../../../bench/models/litert.ts';
+import { NODE_PLATFORM } from '../../../bench/models/node.ts';
+
+await NODE_PLATFORM.loadLitert();
+
+async function answer({ file, runs }) {
+  const model = await litertModel(file);
+  const results = [];
+  for (const inputs of runs) results.push(await model.run(inputs));
+  model.dispose();
+  return { inputs: model.inputs, outputs: model.outputs, results };
+}
+
+parentPort.on('message', async (question) => {
+  parentPort.postMessage(await answer(question).catch((error) => ({ failure: String(error) })));
+});

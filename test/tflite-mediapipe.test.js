@@ -1,0 +1,24 @@
+import { readFileSync } from 'node:fs';
+import { basename } from 'node:path';
+import sharp from 'sharp';
+import { mediaPipeModels } from '../bench/models/files.js';
+import { inProject } from '../js/scripts/paths.js';
+import { useEveryBuild } from './support/builds.js';
+import { randomTensor } from './support/random.js';
+import { useLitert } from './support/tflite/litert.js';
+
+const expectLikeLitert = useLitert(useEveryBuild());
+const paths = mediaPipeModels();
+
+async function photoAndNoise([{ shape }]) {
+  const photo = sharp(inProject('js/examples/portrait.jpg'));
+  const pixels = await photo.resize(shape[2], shape[1], { fit: 'fill' }).raw().toBuffer();
+  return [[Float32Array.from(pixels, (level) => level / 255)], [randomTensor(shape, 1).data]];
+}
+
+test("all of MediaPipe's models are found", () => expect(paths).toHaveLength(10));
+
+test.each(paths.map((path) => [basename(path), path]))(
+  '%s matches LiteRT on the photo and on noise',
+  (_, path) => expectLikeLitert(readFileSync(path), photoAndNoise, 1e-3),
+);
