@@ -5,7 +5,13 @@ set(CMAKE_C_VISIBILITY_PRESET hidden)
 # Products are fused only where the source says so, so that no result depends on a tile's shape.
 add_compile_options(-ffp-contract=off)
 
-add_library(common OBJECT ${common_sources} src/native/names.c src/native/platform.c)
+set(LANEWISE_SANITIZE "" CACHE STRING "What to pass to -fsanitize")
+if(LANEWISE_SANITIZE)
+  add_compile_options(-fsanitize=${LANEWISE_SANITIZE} -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=${LANEWISE_SANITIZE})
+endif()
+
+add_library(common OBJECT ${common_sources} src/native/memory.c src/native/names.c src/native/platform.c)
 target_compile_definitions(common PRIVATE _POSIX_C_SOURCE=200112L _DARWIN_C_SOURCE)
 set(objects $<TARGET_OBJECTS:common>)
 
@@ -38,4 +44,15 @@ endif()
 
 add_library(lanewise SHARED ${objects})
 add_library(lanewise_static STATIC ${objects})
+add_library(lanewise::lanewise ALIAS lanewise)
+add_library(lanewise::lanewise_static ALIAS lanewise_static)
 set_target_properties(lanewise_static PROPERTIES OUTPUT_NAME lanewise)
+# Before 1.0, each minor version may change the structs.
+set_target_properties(lanewise PROPERTIES
+  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+foreach(library lanewise lanewise_static)
+  target_include_directories(${library} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>)
+  target_link_libraries(${library} PRIVATE m)
+endforeach()
+
+include(src/native/install.cmake)

@@ -1,4 +1,5 @@
-#include "lanewise.h"
+/* What the public header says of statuses and instruction sets. */
+#include "kernels/kernels.h"
 
 const char *lw_status_message(lw_status status) {
   static const char *const messages[] = {
@@ -18,3 +19,5 @@ const char *lw_isa_name(lw_isa isa) {
   };
   return (size_t)isa < sizeof names / sizeof *names ? names[isa] : NULL;
 }
+
+bool lw_isa_is_supported(lw_isa isa) { return lw_kernels_for(isa) != NULL; }

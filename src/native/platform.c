@@ -1,23 +1,11 @@
-/* What the library needs of a desktop or mobile system: memory, and the processor's features. */
+/* Which kernels the processor can run. */
 #include "kernels/kernels.h"
-#include "ops/memory.h"
-
-#include <stdlib.h>
 
 #if defined(__aarch64__) && defined(__APPLE__)
 #include <sys/sysctl.h>
 #elif defined(__aarch64__)
 #include <sys/auxv.h>
 #endif
-
-void *lw_allocate(uint64_t bytes) {
-  void *memory;
-  const uint64_t size = lw_whole_lines(bytes > 0 ? bytes : 1);
-  return size == (size_t)size && posix_memalign(&memory, LW_CACHE_LINE, (size_t)size) == 0 ? memory
-                                                                                           : NULL;
-}
-
-void lw_release(void *memory) { free(memory); }
 
 extern const lw_kernels lw_scalar_table, lw_sse2_table, lw_avx2_table, lw_avx512_table,
     lw_neon_table;
@@ -70,5 +58,3 @@ lw_block_kernel *lw_half_depthwise_for(lw_isa isa) {
   (void)isa;
   return NULL;
 }
-
-bool lw_isa_is_supported(lw_isa isa) { return lw_kernels_for(isa) != NULL; }

@@ -1,0 +1,30 @@
+# The reference and the cases, for any test that has a plan to check.
+add_library(test-jobs STATIC cases.c guarded.c job.c reference.c)
+target_compile_definitions(test-jobs PUBLIC _DEFAULT_SOURCE _DARWIN_C_SOURCE)
+target_include_directories(test-jobs PUBLIC .)
+target_link_libraries(test-jobs PUBLIC lanewise_static m)
+
+set(LANEWISE_ONE_CASE_IN 1 CACHE STRING "Slow builds take only one case in this many")
+
+add_library(conformance-objects OBJECT conformance.c halves.c allocator.c)
+target_link_libraries(conformance-objects PUBLIC test-jobs)
+add_executable(conformance)
+target_link_libraries(conformance PRIVATE conformance-objects)
+
+if(CMAKE_CROSSCOMPILING_EMULATOR MATCHES qemu-aarch64)
+  add_test(NAME conformance-with-half-arithmetic COMMAND conformance ${LANEWISE_ONE_CASE_IN} neon-half)
+  add_test(NAME conformance-on-cortex-a53 COMMAND conformance ${LANEWISE_ONE_CASE_IN} neon)
+  set_tests_properties(conformance-with-half-arithmetic PROPERTIES ENVIRONMENT QEMU_CPU=max)
+  set_tests_properties(conformance-on-cortex-a53 PROPERTIES ENVIRONMENT QEMU_CPU=cortex-a53)
+else()
+  add_test(NAME conformance COMMAND conformance ${LANEWISE_ONE_CASE_IN})
+endif()
+
+if(targets_x86_64 AND NOT LANEWISE_SANITIZE)
+  add_executable(conformance-emulated emulated/avx512.c ${kernel_sources})
+  target_compile_definitions(conformance-emulated PRIVATE LW_ISA=avx512 LW_SIMD_HEADER="simd/avx512.h")
+  target_compile_options(conformance-emulated PRIVATE -O1 -Wno-psabi)
+  target_include_directories(conformance-emulated PRIVATE emulated)
+  target_link_libraries(conformance-emulated PRIVATE conformance-objects)
+  add_test(NAME conformance-of-emulated-avx512 COMMAND conformance-emulated 1 avx512)
+endif()

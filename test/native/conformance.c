@@ -1,0 +1,70 @@
+/* Checks every instruction set that the processor has against the reference.
+ *
+ *   conformance ONE_IN [BEST]
+ *
+ * takes one case in every ONE_IN, and fails unless the best instruction set is named BEST. */
+#include "allocator.h"
+#include "cases.h"
+#include "check.h"
+#include "graph/plan.h"
+#include "halves.h"
+#include "ops/conv.h"
+#include "reference.h"
+
+#include <string.h>
+
+/* The library chooses a Winograd tile by itself, so only its insides show that all were tested. */
+static unsigned winograd_tile_bit(const lw_plan *plan) {
+  const lw_op *op = plan->nodes[plan->outputs[0]].op;
+  const lw_conv *conv = op->run == lw_run_conv ? (const lw_conv *)op : NULL;
+  return conv && conv->winograd ? 1U << (conv->winograd - conv->kernels->winograd) : 0;
+}
+
+static unsigned check_on(const job *work, const exact *expected, lw_isa isa) {
+  /* Without half arithmetic, this one has plain NEON's kernels. */
+  const lw_plan_options options = {.isa = isa, .half_arithmetic = isa == LW_ISA_NEON_HALF};
+  lw_plan *plan = plan_job(work, &options);
+  const long allocated = allocations.made;
+  void *output = run_job(work, plan, ENDS_AT_GUARD);
+  check_output(work, expected, output, options.half_arithmetic, lw_isa_name(isa));
+  const placement last = work->spec.dtype == LW_FLOAT16 ? TWO_BYTES_IN : STARTS_AT_GUARD;
+  for (placement place = STARTS_AT_GUARD; place <= last; place++) {
+    void *again = run_job(work, plan, place);
+    CHECK(memcmp(output, again, work->output_bytes) == 0, "%s: %s: a later run differs",
+          lw_isa_name(isa), work->label);
+    free(again);
+  }
+  CHECK(allocations.made == allocated, "%s: running allocated memory", work->label);
+  const unsigned tile = winograd_tile_bit(plan);
+  free(output);
+  lw_plan_destroy(plan);
+  CHECK(allocations.made == allocations.released, "%s: the plan leaked", work->label);
+  return tile;
+}
+
+static void check_job(const job *work, void *context) {
+  unsigned *tiles = context;
+  exact *expected = reference(work);
+  for (lw_isa isa = LW_ISA_SCALAR; lw_isa_name(isa); isa++) {
+    if (lw_isa_is_supported(isa)) tiles[isa] |= check_on(work, expected, isa);
+  }
+  free(expected);
+}
+
+int main(int argc, char **argv) {
+  const int32_t one_in = argc > 1 ? (int32_t)strtol(argv[1], NULL, 10) : 0;
+  CHECK(one_in > 0, "usage: conformance ONE_IN [BEST]");
+  unsigned tiles[LW_ISA_NEON_HALF + 1] = {0};
+  const int32_t count = visit_cases(one_in, check_job, tiles);
+  const char *best = "none";
+  for (lw_isa isa = LW_ISA_SCALAR; lw_isa_name(isa); isa++) {
+    if (!lw_isa_is_supported(isa)) continue;
+    best = lw_isa_name(isa);
+    CHECK(tiles[isa] == (1U << LW_WINOGRAD_TILES) - 1, "%s: only Winograd tiles %#x were tested",
+          best, tiles[isa]);
+    check_halves(isa);
+    printf("%s: %d cases and every half agree with the reference\n", best, count);
+  }
+  CHECK(argc < 3 || strcmp(best, argv[2]) == 0, "the best instruction set is %s", best);
+  return EXIT_SUCCESS;
+}

@@ -1,0 +1,67 @@
+/* One call of one operator, with seeded data, that can be run with any lw_plan_options. */
+#ifndef JOB_H
+#define JOB_H
+
+#include "guarded.h"
+#include "lanewise.h"
+
+typedef enum { DWCONV, CONV, MAXPOOL, AVGPOOL } operation;
+
+/* All that is needed to make a job again. */
+typedef struct {
+  operation op;
+  int32_t batch, size[2], channels, kernel[2];
+  lw_dtype dtype;
+  lw_window_options window; /* with its layout, strides and dilations spelled out */
+  bool ceil, count_padding;
+  /* Convolutions only. */
+  int32_t outputs;
+  lw_conv_options conv;
+  lw_filter_layout filter_layout;
+  lw_dtype filter_dtype, bias_dtype;
+  bool has_bias;
+  int32_t specials; /* how many inputs are NaN or infinite; the others lie between -1 and 1 */
+  uint32_t seed;
+} spec;
+
+typedef struct {
+  void *data;
+  size_t count;
+  lw_dtype dtype;
+} array;
+
+typedef struct {
+  int32_t outputs, before, after; /* the last two are cells of padding */
+} slide;
+
+typedef struct {
+  spec spec;
+  slide slides[2];
+  int32_t groups, outputs;
+  array input, filter, bias;
+  size_t output_count, output_bytes;
+  char label[400];
+} job;
+
+static inline bool has_filter(const spec *call) { return call->op == DWCONV || call->op == CONV; }
+static inline size_t element_bytes(lw_dtype dtype) { return dtype == LW_FLOAT16 ? 2 : 4; }
+double element(const array *values, size_t index);
+
+/* Has no outputs if the window does not fit. */
+slide slide_of(const spec *call, int axis);
+
+job make_job(const spec *call);
+void free_job(job *work);
+
+/* Adds the job's operator to a plan. The weights lie at guard pages, and are gone afterwards. */
+lw_status add_operator(const job *work, lw_plan *plan, lw_value input, lw_value *result);
+
+/* Builds and finishes a plan of the job, up to the first failure. Destroy the plan either way. */
+lw_status try_to_plan(const job *work, const lw_plan_options *options, lw_plan **plan);
+/* The same, but exits on failure. */
+lw_plan *plan_job(const job *work, const lw_plan_options *options);
+
+/* Runs on guarded buffers, and returns a copy of the output to free. */
+void *run_job(const job *work, lw_plan *plan, placement place);
+
+#endif
