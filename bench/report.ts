@@ -125,7 +125,7 @@ export const geometricMean = (list: Score[]): number =>
 
 const verdict = (goal: number, met: boolean): string => `(${goal}x ${met ? 'met' : 'MISSED'})`;
 
-function summaryLine(name: string, list: Score[], target?: Target): string[] {
+export function summaryLine(name: string, list: Score[], target?: Target): string[] {
   const worst = list.at(0);
   if (!worst) return [];
   const figure = (value: number, goal?: number): string =>

@@ -4,6 +4,7 @@ import { Failure, npmTool, say, statusOf } from './commands.js';
 import { installDependencies } from './dependencies.js';
 import { format, lint } from './lint.js';
 import { withLock } from './lock.js';
+import { buildNativeRace } from './native.js';
 import { inProject } from './paths.js';
 import { buildAllWasm } from './wasm.js';
 
@@ -68,6 +69,10 @@ const tasks = {
     await launch([node, ...flags, jest]);
   },
   bench: () => buildAndLaunch('bench/main.ts'),
+  async 'bench:native'() {
+    await withDependencies(buildNativeRace);
+    await launch([process.execPath, await bundleProgram('bench/native/main.ts')]);
+  },
   // The examples and benchmarks are checked against the declarations in dist/.
   lint: () => withDependencies(() => buildLibrary().then(lint)),
   format: () => withDependencies(format),

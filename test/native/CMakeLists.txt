@@ -28,3 +28,30 @@ if(targets_x86_64 AND NOT LANEWISE_SANITIZE)
   target_link_libraries(conformance-emulated PRIVATE conformance-objects)
   add_test(NAME conformance-of-emulated-avx512 COMMAND conformance-emulated 1 avx512)
 endif()
+
+add_executable(refusals refusals.c allocator.c)
+target_link_libraries(refusals PRIVATE test-jobs)
+add_test(NAME refusals COMMAND refusals)
+
+find_package(Threads REQUIRED)
+add_executable(threads threads.c)
+target_link_libraries(threads PRIVATE test-jobs Threads::Threads)
+add_test(NAME threads COMMAND threads ${LANEWISE_ONE_CASE_IN})
+
+if(LANEWISE_SANITIZE)
+  return()
+endif()
+
+if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+  add_test(NAME symbols COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM} -DHEADER=${PROJECT_SOURCE_DIR}/src/lanewise.h
+    -DSHARED=$<TARGET_FILE:lanewise> -DSTATIC=$<TARGET_FILE:lanewise_static> -P ${CMAKE_CURRENT_SOURCE_DIR}/symbols.cmake)
+endif()
+
+if(NOT CMAKE_CROSSCOMPILING)
+  add_test(NAME installed COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/installed.cmake)
+  find_package(OpenMP COMPONENTS C)
+  if(OpenMP_C_FOUND)
+    target_link_libraries(threads PRIVATE OpenMP::OpenMP_C)
+    set_tests_properties(threads PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive)
+  endif()
+endif()

@@ -1,0 +1,10 @@
+find_path(onednn_headers dnnl.h REQUIRED)
+find_library(onednn dnnl REQUIRED)
+find_library(xnnpack XNNPACK)
+if(NOT xnnpack)
+  message(FATAL_ERROR "The benchmark needs XNNPACK: Debian's libxnnpack-dev and libpthreadpool-dev.")
+endif()
+
+add_executable(race race.c onednn.c xnnpack.c)
+target_include_directories(race SYSTEM PRIVATE ${onednn_headers})
+target_link_libraries(race PRIVATE test-jobs ${onednn} ${xnnpack})

@@ -1,0 +1,78 @@
+/* Times one layer on lanewise and its peers, which take turns in short slices, and prints the
+ * microseconds of each one's best slice as JSON. main.ts passes the arguments. */
+#include "cases.h"
+#include "entrant.h"
+
+#include <math.h>
+#include <time.h>
+
+enum { OP = 1, N, H, W, C, OUTPUTS, K, S, D, GROUPS, IS_SAME, MILLISECONDS, ARGUMENTS };
+enum { MOST_ENTRANTS = 6, FEWEST_ROUNDS = 5, SLICE_MICROSECONDS = 2000 };
+
+typedef struct {
+  lw_plan *plan;
+  const void *input;
+  void *output;
+} our_call;
+
+static void run_ours(void *state) {
+  our_call *call = state;
+  lw_plan_run(call->plan, &call->input, &call->output);
+}
+
+static double microseconds(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return (double)now.tv_sec * 1e6 + (double)now.tv_nsec / 1e3;
+}
+
+static double time_slice(const entrant *who) {
+  who->run(who->state); /* brings back the data that the others pushed out of the cache */
+  const double start = microseconds();
+  for (int runs = 1;; runs++) {
+    who->run(who->state);
+    const double elapsed = microseconds() - start;
+    if (elapsed >= SLICE_MICROSECONDS) return elapsed / runs;
+  }
+}
+
+static void check_agreement(const job *work, const entrant *ours, const entrant *peer) {
+  const double terms = (double)work->filter.count / work->outputs;
+  for (size_t i = 0; i < work->output_count; i++) {
+    CHECK(fabs(ours->result[i] - peer->result[i]) <= 1e-5 * terms,
+          "%s: output %zu is %g, but %g in %s", work->label, i, ours->result[i], peer->result[i],
+          peer->name);
+  }
+}
+
+int main(int argc, char **argv) {
+  CHECK(argc == ARGUMENTS, "run this with `npm run bench:native`");
+  int32_t given[ARGUMENTS];
+  for (int i = OP; i < ARGUMENTS; i++) given[i] = (int32_t)strtol(argv[i], NULL, 10);
+  spec call = plain_spec((operation)given[OP], given[H], given[W], given[C], given[OUTPUTS],
+                         given[K], given[S]);
+  call.batch = given[N];
+  call.conv.groups = given[GROUPS];
+  call.filter_layout = LW_FILTER_OHWI;
+  call.window.dilations[0] = call.window.dilations[1] = given[D];
+  call.window.padding = given[IS_SAME] ? LW_PADDING_SAME : LW_PADDING_EXPLICIT;
+  call.window.clamp = (lw_clamp){has_filter(&call), 0, 6};
+  const job work = make_job(&call);
+
+  our_call ours = {plan_job(&work, NULL), aligned_floats(work.input.data, work.input.count),
+                   aligned_floats(NULL, work.output_count)};
+  run_ours(&ours);
+  entrant entrants[MOST_ENTRANTS] = {{"lanewise", run_ours, &ours, ours.output}};
+  const ptrdiff_t count = enter_onednn(&work, enter_xnnpack(&work, entrants + 1)) - entrants;
+  for (int i = 1; i < count; i++) check_agreement(&work, entrants, &entrants[i]);
+
+  double best[MOST_ENTRANTS] = {0};
+  const double end = microseconds() + 1e3 * given[MILLISECONDS];
+  for (int round = 0; round < FEWEST_ROUNDS || microseconds() < end; round++) {
+    for (int i = 0; i < count; i++)
+      best[i] = fmin(round == 0 ? INFINITY : best[i], time_slice(&entrants[i]));
+  }
+  for (int i = 0; i < count; i++) printf("%c[\"%s\", %g]", i ? ',' : '[', entrants[i].name, best[i]);
+  puts("]");
+  return EXIT_SUCCESS;
+}

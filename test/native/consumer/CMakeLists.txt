@@ -1,0 +1,18 @@
+cmake_minimum_required(VERSION 3.21)
+project(consumer C CXX)
+add_compile_options(-Wall -Wextra -Wpedantic -Werror)
+
+find_package(lanewise REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(found REQUIRED IMPORTED_TARGET lanewise)
+
+enable_testing()
+configure_file(main.c main.cpp COPYONLY)
+foreach(source main.c main.cpp)
+  foreach(library lanewise::lanewise lanewise::lanewise_static PkgConfig::found)
+    string(MAKE_C_IDENTIFIER ${source}-${library} program)
+    add_executable(${program} ${source})
+    target_link_libraries(${program} PRIVATE ${library})
+    add_test(NAME ${program} COMMAND ${program})
+  endforeach()
+endforeach()
