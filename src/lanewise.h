@@ -2,7 +2,7 @@
  *
  * Build a plan once (inputs, operators, outputs, lw_plan_finish), then run it any number of times.
  * Every options struct means "all defaults" when zeroed. A call that fails changes nothing, and
- * lw_plan_message says why it failed. */
+ * lw_plan_message says why it failed. NULL is refused wherever it is not said to be allowed. */
 #ifndef LANEWISE_H
 #define LANEWISE_H
 

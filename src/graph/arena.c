@@ -61,6 +61,7 @@ lw_status lw_plan_close(lw_plan *plan) {
 }
 
 lw_status lw_plan_finish(lw_plan *plan) {
+  LW_NEEDS(plan, plan);
   if (plan->arena) return LW_REFUSE(&plan->report, "the plan is already finished");
   LW_TRY(lw_plan_close(plan));
   plan->arena = lw_allocate(plan->arena_bytes);

@@ -108,23 +108,28 @@ static lw_status add_typed_map(lw_plan *plan, const char *name, lw_map_kind kind
 }
 
 lw_status lw_plan_add(lw_plan *plan, lw_value a, lw_value b, lw_clamp clamp, lw_value *result) {
+  LW_NEEDS(plan, result);
   return add_typed_map(plan, "add", LW_MAP_ADD, clamp, a, b, result);
 }
 
 lw_status lw_plan_sub(lw_plan *plan, lw_value a, lw_value b, lw_clamp clamp, lw_value *result) {
+  LW_NEEDS(plan, result);
   return add_typed_map(plan, "sub", LW_MAP_SUB, clamp, a, b, result);
 }
 
 lw_status lw_plan_mul(lw_plan *plan, lw_value a, lw_value b, lw_clamp clamp, lw_value *result) {
+  LW_NEEDS(plan, result);
   return add_typed_map(plan, "mul", LW_MAP_MUL, clamp, a, b, result);
 }
 
 lw_status lw_plan_prelu(lw_plan *plan, lw_value input, lw_value slope, lw_value *result) {
+  LW_NEEDS(plan, result);
   return add_typed_map(plan, "prelu", LW_MAP_PRELU, (lw_clamp){0}, input, slope, result);
 }
 
 lw_status lw_plan_activate(lw_plan *plan, lw_value input, lw_activation activation, lw_clamp clamp,
                            lw_value *result) {
+  LW_NEEDS(plan, result);
   LW_TRY(lw_check_choice(&plan->report, "activation", (int)activation, LW_ACTIVATION_HARDSWISH));
   if (activation && clamp.enabled)
     return LW_REFUSE(&plan->report, "only LW_ACTIVATION_CLAMP takes a clamp");
@@ -134,6 +139,7 @@ lw_status lw_plan_activate(lw_plan *plan, lw_value input, lw_activation activati
 
 lw_status lw_plan_softmax(lw_plan *plan, lw_value input, int32_t axis, float beta,
                           lw_value *result) {
+  LW_NEEDS(plan, result);
   lw_tensor_type type;
   LW_TRY(lw_read_value(plan, input, &type));
   LW_TRY(lw_check_axis(&plan->report, &type, &axis));

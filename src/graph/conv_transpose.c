@@ -150,6 +150,7 @@ static lw_status add_all_phases(const transposed *job) {
 lw_status lw_plan_conv_transpose(lw_plan *plan, lw_value input, const lw_weights *weights,
                                  const int32_t size[2], const lw_window_options *options,
                                  lw_value *result) {
+  LW_NEEDS(plan, weights && options && result);
   transposed job = {.plan = plan, .input = input, .clamp = options->clamp};
   LW_TRY(lw_read_image(plan, input, options->layout, &job.type));
   LW_TRY(lw_check_choice(&plan->report, "padding", (int)options->padding, LW_PADDING_SAME_LOWER));

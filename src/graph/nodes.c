@@ -18,6 +18,7 @@ static lw_status take_options(lw_plan *plan) {
 }
 
 lw_status lw_plan_create(const lw_plan_options *options, lw_plan **plan) {
+  if (LW_CHECKS_POINTERS && !plan) return LW_INVALID_ARGUMENT;
   *plan = lw_allocate(sizeof **plan);
   if (!*plan) return LW_OUT_OF_MEMORY;
   **plan = (lw_plan){.options = options ? *options : (lw_plan_options){0}};
@@ -41,6 +42,7 @@ const char *lw_plan_message(const lw_plan *plan) {
 }
 
 const lw_tensor_type *lw_plan_type(const lw_plan *plan, lw_value value) {
+  if (LW_CHECKS_POINTERS && !plan) return NULL;
   return value >= 0 && value < plan->node_count ? &plan->nodes[value].type : NULL;
 }
 
@@ -138,6 +140,7 @@ static lw_status add_tensor(lw_plan *plan, const char *name, lw_tensor_type type
 }
 
 lw_status lw_plan_input(lw_plan *plan, const lw_tensor_type *type, lw_value *value) {
+  LW_NEEDS(plan, type && value);
   LW_TRY(add_tensor(plan, "input", *type, value));
   plan->nodes[*value].is_input = true;
   plan->nodes[*value].port = plan->input_count++;
@@ -146,6 +149,7 @@ lw_status lw_plan_input(lw_plan *plan, const lw_tensor_type *type, lw_value *val
 
 lw_status lw_plan_constant(lw_plan *plan, const lw_tensor_type *type, const void *data,
                            lw_value *value) {
+  LW_NEEDS(plan, type && data && value);
   LW_TRY(add_tensor(plan, "constant", *type, value));
   lw_node *node = &plan->nodes[*value];
   node->constant = lw_allocate(lw_tensor_bytes(&node->type));
@@ -162,6 +166,7 @@ lw_status lw_add_scalar(lw_plan *plan, float scalar, lw_value *value) {
 }
 
 lw_status lw_plan_output(lw_plan *plan, lw_value value) {
+  LW_NEEDS(plan, plan);
   lw_tensor_type type;
   LW_TRY(lw_read_value(plan, value, &type));
   lw_value *outputs = with_room(plan->outputs, plan->output_count, sizeof *outputs);

@@ -42,6 +42,21 @@ struct lw_plan {
   lw_report report;
 };
 
+/* A WebAssembly module's only caller is the loader, which passes no NULL. */
+#ifdef __wasm__
+#define LW_CHECKS_POINTERS 0
+#else
+#define LW_CHECKS_POINTERS 1
+#endif
+
+/* Returns from a public function unless it has a plan and its other `pointers`. */
+#define LW_NEEDS(plan, pointers)                                                                   \
+  do {                                                                                             \
+    if (LW_CHECKS_POINTERS && !(plan)) return LW_INVALID_ARGUMENT;                                 \
+    if (LW_CHECKS_POINTERS && !(pointers))                                                         \
+      return LW_REFUSE(&(plan)->report, "%s was given NULL, but needs %s", __func__, #pointers);   \
+  } while (0)
+
 static inline lw_node *lw_owner(const lw_plan *plan, lw_value value) {
   return &plan->nodes[plan->nodes[value].storage];
 }

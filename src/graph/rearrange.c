@@ -3,6 +3,7 @@
 
 lw_status lw_plan_reshape(lw_plan *plan, lw_value input, const int32_t *shape, int32_t rank,
                           lw_value *result) {
+  LW_NEEDS(plan, shape && result);
   lw_tensor_type from;
   LW_TRY(lw_read_value(plan, input, &from));
   if (rank < 1 || rank > LW_MAX_RANK)
@@ -36,6 +37,7 @@ lw_status lw_add_whole(lw_plan *plan, lw_tensor_type type, lw_value like, lw_val
 
 lw_status lw_plan_pad(lw_plan *plan, lw_value input, const lw_margins *margins, float fill,
                       lw_value *result) {
+  LW_NEEDS(plan, margins && result);
   lw_tensor_type from;
   LW_TRY(lw_read_value(plan, input, &from));
   lw_tensor_type type = from;
@@ -78,6 +80,7 @@ static bool joins(const lw_tensor_type *a, const lw_tensor_type *b, int32_t axis
 
 lw_status lw_plan_concat(lw_plan *plan, const lw_value *inputs, int32_t count, int32_t axis,
                          lw_clamp clamp, lw_value *result) {
+  LW_NEEDS(plan, inputs && result);
   if (count < 1) return LW_REFUSE(&plan->report, "concat needs at least one value");
   lw_tensor_type type, part;
   LW_TRY(lw_read_value(plan, inputs[0], &type));
@@ -134,6 +137,7 @@ lw_status lw_spread_channels(lw_plan *plan, const char *name, lw_value source, l
 
 lw_status lw_plan_depth_to_space(lw_plan *plan, lw_value input, int32_t block, lw_layout layout,
                                  lw_value *result) {
+  LW_NEEDS(plan, result);
   lw_tensor_type type;
   LW_TRY(lw_read_image(plan, input, layout, &type));
   int32_t *channels = &type.shape[lw_dimension_of(type.layout, LW_CHANNEL)];

@@ -65,13 +65,20 @@ static lw_status check_finished(lw_plan *plan) {
   return plan->arena ? LW_OK : LW_REFUSE(&plan->report, "the plan is not finished");
 }
 
+static bool has_all(const void *const *buffers, int32_t count) {
+  for (int32_t i = 0; i < count; i++) {
+    if (!buffers || !buffers[i]) return false;
+  }
+  return true;
+}
+
 static const lw_node *step_at(const lw_plan *plan, lw_value value) {
   return plan->arena && lw_plan_type(plan, value) && plan->nodes[value].op ? &plan->nodes[value]
                                                                            : NULL;
 }
 
 const char *lw_plan_step_name(lw_plan *plan, lw_value value) {
-  const lw_node *node = step_at(plan, value);
+  const lw_node *node = LW_CHECKS_POINTERS && !plan ? NULL : step_at(plan, value);
   if (!node) return NULL;
   lw_fail(&plan->report, LW_OK, "%s%s%s%s", node->folds_padding ? "pad+" : "", node->name,
           node->op->epilogue.adds ? "+add" : "", node->fuses_activation ? "+activate" : "");
@@ -80,6 +87,8 @@ const char *lw_plan_step_name(lw_plan *plan, lw_value value) {
 
 lw_status lw_plan_run_step(lw_plan *plan, lw_value value, const void *const *inputs,
                            void *const *outputs) {
+  LW_NEEDS(plan, has_all(inputs, plan->input_count));
+  LW_NEEDS(plan, has_all((const void *const *)outputs, plan->output_count));
   LW_TRY(check_finished(plan));
   const lw_node *node = step_at(plan, value);
   if (!node) return LW_OK;
@@ -91,6 +100,7 @@ lw_status lw_plan_run_step(lw_plan *plan, lw_value value, const void *const *inp
 }
 
 lw_status lw_plan_run(lw_plan *plan, const void *const *inputs, void *const *outputs) {
+  LW_NEEDS(plan, plan);
   LW_TRY(check_finished(plan));
   for (lw_value value = 0; value < plan->node_count; value++)
     LW_TRY(lw_plan_run_step(plan, value, inputs, outputs));

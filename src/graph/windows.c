@@ -3,6 +3,7 @@
 
 lw_status lw_plan_dwconv(lw_plan *plan, lw_value input, const lw_weights *weights,
                          const lw_window_options *options, lw_value *result) {
+  LW_NEEDS(plan, weights && options && result);
   lw_op_request request;
   LW_TRY(lw_begin_op(plan, input, &request));
   LW_TRY(lw_make_dwconv(&request, weights, options));
@@ -12,6 +13,7 @@ lw_status lw_plan_dwconv(lw_plan *plan, lw_value input, const lw_weights *weight
 lw_status lw_plan_conv(lw_plan *plan, lw_value input, const lw_weights *weights,
                        const lw_conv_options *conv, const lw_window_options *options,
                        lw_value *result) {
+  LW_NEEDS(plan, weights && conv && options && result);
   lw_op_request request;
   LW_TRY(lw_begin_op(plan, input, &request));
   LW_TRY(lw_make_conv(&request, weights, conv, options));
@@ -29,17 +31,20 @@ static lw_status add_pool(lw_plan *plan, lw_value input, lw_pooling pooling,
 
 lw_status lw_plan_maxpool(lw_plan *plan, lw_value input, const lw_pool_options *pool,
                           const lw_window_options *options, lw_value *result) {
+  LW_NEEDS(plan, pool && options && result);
   return add_pool(plan, input, LW_MAXIMUM, pool, options, result);
 }
 
 lw_status lw_plan_avgpool(lw_plan *plan, lw_value input, const lw_pool_options *pool,
                           const lw_window_options *options, lw_value *result) {
+  LW_NEEDS(plan, pool && options && result);
   return add_pool(plan, input, pool->count_padding ? LW_AVERAGE_WITH_PADDING : LW_AVERAGE, pool,
                   options, result);
 }
 
 lw_status lw_plan_resize(lw_plan *plan, lw_value input, const lw_resize_options *options,
                          lw_value *result) {
+  LW_NEEDS(plan, options && result);
   lw_tensor_type type;
   lw_op_request request;
   LW_TRY(lw_read_value(plan, input, &type));
@@ -52,6 +57,7 @@ lw_status lw_plan_resize(lw_plan *plan, lw_value input, const lw_resize_options 
 
 lw_status lw_plan_mean(lw_plan *plan, lw_value input, lw_layout layout, bool keeps_dimensions,
                        lw_value *result) {
+  LW_NEEDS(plan, result);
   lw_tensor_type type;
   LW_TRY(lw_read_image(plan, input, layout, &type));
   const int32_t *size = type.shape + lw_dimension_of(type.layout, LW_Y);
@@ -65,6 +71,7 @@ lw_status lw_plan_mean(lw_plan *plan, lw_value input, lw_layout layout, bool kee
 
 lw_status lw_plan_dense(lw_plan *plan, lw_value input, const lw_weights *weights, lw_clamp clamp,
                         lw_value *result) {
+  LW_NEEDS(plan, weights && result);
   lw_tensor_type type;
   LW_TRY(lw_read_value(plan, input, &type));
   const int32_t rows = weights->shape[0], columns = weights->shape[1],

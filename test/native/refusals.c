@@ -57,6 +57,45 @@ static void check_misuse(void) {
   lw_plan_destroy(plan);
 }
 
+/* Each call has one pointer missing, or with no plan, two. */
+static void check_null_arguments(lw_plan *plan) {
+  const lw_weights weights = {.filter = &(float){1}, .shape = {1, 1, 1, 1}};
+  const lw_clamp none = {0};
+  const char *mention = plan ? "NULL" : "";
+  lw_value x = 0, y;
+  if (plan) ACCEPTED(lw_plan_input(plan, &image, &x));
+  REFUSED(lw_plan_input(plan, NULL, &y), mention);
+  REFUSED(lw_plan_input(plan, &image, NULL), mention);
+  REFUSED(lw_plan_constant(plan, &image, NULL, &y), mention);
+  REFUSED(lw_plan_dwconv(plan, x, NULL, &defaults, &y), mention);
+  REFUSED(lw_plan_dwconv(plan, x, &weights, NULL, &y), mention);
+  REFUSED(lw_plan_conv(plan, x, &weights, NULL, &defaults, &y), mention);
+  REFUSED(lw_plan_conv_transpose(plan, x, &weights, NULL, NULL, &y), mention);
+  REFUSED(lw_plan_dense(plan, x, NULL, none, &y), mention);
+  REFUSED(lw_plan_maxpool(plan, x, &pool, &defaults, NULL), mention);
+  REFUSED(lw_plan_avgpool(plan, x, NULL, &defaults, &y), mention);
+  REFUSED(lw_plan_add(plan, x, x, none, NULL), mention);
+  REFUSED(lw_plan_sub(plan, x, x, none, NULL), mention);
+  REFUSED(lw_plan_mul(plan, x, x, none, NULL), mention);
+  REFUSED(lw_plan_prelu(plan, x, x, NULL), mention);
+  REFUSED(lw_plan_activate(plan, x, LW_ACTIVATION_SIGMOID, none, NULL), mention);
+  REFUSED(lw_plan_softmax(plan, x, 1, 1, NULL), mention);
+  REFUSED(lw_plan_pad(plan, x, NULL, 0, &y), mention);
+  REFUSED(lw_plan_concat(plan, NULL, 1, 0, none, &y), mention);
+  REFUSED(lw_plan_reshape(plan, x, NULL, 1, &y), mention);
+  REFUSED(lw_plan_mean(plan, x, LW_LAYOUT_NHWC, false, NULL), mention);
+  REFUSED(lw_plan_depth_to_space(plan, x, 1, LW_LAYOUT_NHWC, NULL), mention);
+  REFUSED(lw_plan_resize(plan, x, NULL, &y), mention);
+  expect(lw_plan_output(plan, x), plan ? LW_OK : LW_INVALID_ARGUMENT, plan, "", "lw_plan_output");
+  expect(lw_plan_finish(plan), plan ? LW_OK : LW_INVALID_ARGUMENT, plan, "", "lw_plan_finish");
+  float data[4] = {0};
+  REFUSED(lw_plan_run(plan, NULL, (void *[]){data}), mention);
+  REFUSED(lw_plan_run(plan, (const void *[]){data}, (void *[]){NULL}), mention);
+  REFUSED(lw_plan_run_step(plan, x, (const void *[]){NULL}, (void *[]){data}), mention);
+  CHECK(!lw_plan_type(plan, x + 1) && !lw_plan_step_name(plan, x + 1), "a value came from nowhere");
+  lw_plan_destroy(plan);
+}
+
 static void check_scarce_memory(operation op) {
   spec call = plain_spec(op, 9, 9, 8, 8, 3, 1);
   call.filter_dtype = LW_FLOAT16;
@@ -84,6 +123,11 @@ int main(void) {
   CHECK(!lw_isa_name(99) && !lw_isa_is_supported(99), "99 is an instruction set");
   CHECK(strstr(lw_status_message(99), "unknown"), "99 is a status");
   check_misuse();
+  lw_plan *plan;
+  CHECK(lw_plan_create(NULL, NULL) == LW_INVALID_ARGUMENT, "a plan was made for nobody");
+  CHECK(lw_plan_create(NULL, &plan) == LW_OK, "no plan");
+  check_null_arguments(plan);
+  check_null_arguments(NULL);
   for (operation op = DWCONV; op <= AVGPOOL; op++) check_scarce_memory(op);
   return EXIT_SUCCESS;
 }
