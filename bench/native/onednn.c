@@ -61,7 +61,9 @@ static dnnl_memory_desc_t describe_filter(const job *work, bool lets_choose) {
   if (work->groups == 1 && call->op == CONV)
     return describe(4, dims + 1, lets_choose ? dnnl_format_tag_any : dnnl_ohwi);
   return describe(5, dims,
-                  lets_choose ? dnnl_format_tag_any : call->op == CONV ? dnnl_gohwi : dnnl_hwigo);
+                  lets_choose        ? dnnl_format_tag_any
+                  : call->op == CONV ? dnnl_gohwi
+                                     : dnnl_hwigo);
 }
 
 static dnnl_primitive_attr_t clamping(const lw_clamp *clamp) {
@@ -91,14 +93,13 @@ static entrant *enter(const job *work, dnnl_format_tag_t format, entrant *next) 
 
   dnnl_primitive_desc_t choice;
   const dnnl_status_t status =
-      has_filter(call)
-          ? dnnl_convolution_forward_primitive_desc_create(
-                &choice, site->engine, dnnl_forward_inference, dnnl_convolution_auto, source,
-                describe_filter(work, true), bias, target, strides, gaps, before, after,
-                clamping(&call->window.clamp))
-          : dnnl_pooling_forward_primitive_desc_create(
-                &choice, site->engine, dnnl_forward_inference, dnnl_pooling_max, source, target,
-                strides, kernel, gaps, before, after, NULL);
+      has_filter(call) ? dnnl_convolution_forward_primitive_desc_create(
+                             &choice, site->engine, dnnl_forward_inference, dnnl_convolution_auto,
+                             source, describe_filter(work, true), bias, target, strides, gaps,
+                             before, after, clamping(&call->window.clamp))
+                       : dnnl_pooling_forward_primitive_desc_create(
+                             &choice, site->engine, dnnl_forward_inference, dnnl_pooling_max,
+                             source, target, strides, kernel, gaps, before, after, NULL);
   if (status == dnnl_unimplemented) return next;
   TRY(status);
   /* Its reference code, for layouts that it has no kernel for, would only hold the race up. */

@@ -72,7 +72,8 @@ int main(int argc, char **argv) {
     for (int i = 0; i < count; i++)
       best[i] = fmin(round == 0 ? INFINITY : best[i], time_slice(&entrants[i]));
   }
-  for (int i = 0; i < count; i++) printf("%c[\"%s\", %g]", i ? ',' : '[', entrants[i].name, best[i]);
+  for (int i = 0; i < count; i++)
+    printf("%c[\"%s\", %g]", i ? ',' : '[', entrants[i].name, best[i]);
   puts("]");
   return EXIT_SUCCESS;
 }

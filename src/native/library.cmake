@@ -6,8 +6,11 @@ set(CMAKE_C_VISIBILITY_PRESET hidden)
 add_compile_options(-ffp-contract=off)
 
 set(LANEWISE_SANITIZE "" CACHE STRING "What to pass to -fsanitize")
+set(kernel_optimization -O2)
 if(LANEWISE_SANITIZE)
-  add_compile_options(-fsanitize=${LANEWISE_SANITIZE} -fno-sanitize-recover=all)
+  set(kernel_optimization -O1)
+  add_compile_options(-O1 -g1 -fsanitize=${LANEWISE_SANITIZE} -fno-sanitize-recover=all)
+  add_compile_definitions(LW_SANITIZED)
   add_link_options(-fsanitize=${LANEWISE_SANITIZE})
 endif()
 
@@ -23,7 +26,7 @@ function(add_isa name)
   add_library(kernels-${name} OBJECT ${isa_SOURCES})
   target_compile_definitions(kernels-${name} PRIVATE LW_ISA=${name} LW_SIMD_HEADER="simd/${name}.h")
   # The source says what to unroll and vectorise; more of either only makes the library larger.
-  target_compile_options(kernels-${name} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O2> -fno-tree-vectorize ${isa_FLAGS})
+  target_compile_options(kernels-${name} PRIVATE $<$<NOT:$<CONFIG:Debug>>:${kernel_optimization}> -fno-tree-vectorize ${isa_FLAGS})
   set(objects ${objects} $<TARGET_OBJECTS:kernels-${name}> PARENT_SCOPE)
 endfunction()
 

@@ -21,13 +21,18 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* Arrays of vectors stay in registers only if every loop over them is inlined and unrolled. Builds
+ * for debugging do without, and compile several times faster. */
+#if defined(LW_SANITIZED) || !defined(__OPTIMIZE__)
+#define INLINE static inline
+#define UNROLLED
+#else
 #define INLINE static inline __attribute__((always_inline))
-
-/* Arrays of vectors stay in registers only if every loop over them is unrolled. */
 #ifdef __clang__
 #define UNROLLED _Pragma("clang loop unroll(full)")
 #else
 #define UNROLLED _Pragma("GCC unroll 64")
+#endif
 #endif
 
 #include LW_SIMD_HEADER
