@@ -20,6 +20,7 @@ typedef enum {
   LW_INVALID_ARGUMENT,
   LW_OUT_OF_MEMORY, /* an allocation failed, or the job is past a limit below */
   LW_UNSUPPORTED,   /* the processor or device cannot do it */
+  LW_DEVICE_FAILED,  /* the GPU or its driver reported an error */
 } lw_status;
 
 /* A general account of a status. */
@@ -120,7 +121,7 @@ typedef struct {
   bool count_padding; /* averages divide by padding too, but never by what `ceil` adds */
 } lw_pool_options;
 
-/* A plan may be used by one thread at a time. Separate plans share nothing. */
+/* A plan may be used by one thread at a time. Separate plans may be used at once. */
 typedef struct lw_plan lw_plan;
 /* Names a tensor within one plan. */
 typedef int32_t lw_value;
@@ -132,6 +133,13 @@ typedef void lw_parallel_for(void *pool, void (*work)(void *context, size_t i), 
 
 #define LW_MOST_THREADS 64
 
+typedef enum {
+  LW_DEVICE_CPU,
+  /* An Apple GPU, in a library built with LANEWISE_METAL. It has the convolutions and poolings,
+   * mean, dense, reshape and constants. lw_plan_finish refuses any other operator by name. */
+  LW_DEVICE_METAL,
+} lw_device;
+
 typedef struct {
   lw_isa isa;
   /* Lets NHWC depthwise convolution of halves also add in halves, on LW_ISA_NEON_HALF. That rounds
@@ -142,6 +150,9 @@ typedef struct {
   int32_t threads;
   lw_parallel_for *parallel_for;
   void *pool;
+#ifndef __wasm__
+  lw_device device; /* the options above change only what the CPU does */
+#endif
 } lw_plan_options;
 
 /* `options` may be NULL. Unless memory is short, a plan is made even on failure, to hold the

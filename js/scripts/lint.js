@@ -12,18 +12,20 @@ const CLANG_TOOLS_MAJOR = '21';
 const cFiles = () =>
   ['src', 'test'].flatMap((dir) => filesAt(inProject(dir))).filter((file) => /\.[ch]$/.test(file));
 
+ // The clang package brings the compiler's own headers, wasm_simd128.h among them.
+export const pinnedClang = fromCondaForge(
+  ['clang-tools', 'clang'].map((name) => `${name}=${CLANG_TOOLS_MAJOR}.1.8`),
+);
+
 async function clangToolsEnvironment() {
   const works = (/** @type {NodeJS.ProcessEnv} */ env) =>
     ['clang-format', 'clang-tidy'].every((tool) =>
       versionOf(tool, env)?.startsWith(`${CLANG_TOOLS_MAJOR}.`),
     );
   if (works(process.env)) return process.env;
-  const version = `${CLANG_TOOLS_MAJOR}.1.8`;
-  // The clang package brings the compiler's own headers, wasm_simd128.h among them.
-  const pinned = fromCondaForge([`clang-tools=${version}`, `clang=${version}`]);
   return explained(
     `Put clang-format and clang-tidy ${CLANG_TOOLS_MAJOR} on PATH, or install micromamba.`,
-    () => ensureInstalled(pinned, works),
+    () => ensureInstalled(pinnedClang, works),
   );
 }
 

@@ -1,5 +1,6 @@
 /* Finishes a plan: places its intermediates in one arena, each only for as long as it is read. */
 #include "graph/plan.h"
+#include "metal/metal.h"
 #include "ops/memory.h"
 
 static uint64_t bytes_of(const lw_node *node) {
@@ -64,6 +65,7 @@ lw_status lw_plan_finish(lw_plan *plan) {
   LW_NEEDS(plan, plan);
   if (plan->arena) return LW_REFUSE(&plan->report, "the plan is already finished");
   LW_TRY(lw_plan_close(plan));
+  LW_IF_METAL(plan->options.device == LW_DEVICE_METAL, lw_metal_finish(plan));
   plan->arena = lw_allocate(plan->arena_bytes);
   return plan->arena ? LW_OK : lw_fail_to_allocate(&plan->report);
 }

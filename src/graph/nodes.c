@@ -1,5 +1,6 @@
 /* A plan's life, and the values that it holds. */
 #include "graph/plan.h"
+#include "metal/metal.h"
 #include "ops/memory.h"
 
 #include <string.h>
@@ -11,6 +12,10 @@ static lw_status take_options(lw_plan *plan) {
   options->threads = lw_max(options->threads, 1);
   if (options->threads > 1 && !options->parallel_for)
     return LW_REFUSE(&plan->report, "threads need a parallel_for");
+#ifndef __wasm__
+  LW_TRY(lw_check_choice(&plan->report, "device", (int)options->device, LW_DEVICE_METAL));
+  if (options->device == LW_DEVICE_METAL) LW_TRY(lw_metal_open(plan));
+#endif
   plan->kernels = lw_kernels_for(options->isa);
   return plan->kernels ? LW_OK
                        : lw_fail(&plan->report, LW_UNSUPPORTED,
@@ -27,6 +32,9 @@ lw_status lw_plan_create(const lw_plan_options *options, lw_plan **plan) {
 
 void lw_plan_destroy(lw_plan *plan) {
   if (!plan) return;
+#ifdef LW_METAL
+  if (plan->gpu_buffers) lw_metal_close(plan);
+#endif
   for (int32_t i = 0; i < plan->node_count; i++) {
     lw_release(plan->nodes[i].op);
     lw_release(plan->nodes[i].constant);
@@ -108,6 +116,9 @@ lw_status lw_begin_op(lw_plan *plan, lw_value input, lw_op_request *request) {
       .half_depthwise = options->half_arithmetic ? lw_half_depthwise_for(options->isa) : NULL,
       .threads = options->threads,
       .report = &plan->report};
+#ifdef LW_METAL
+  if (plan->options.device == LW_DEVICE_METAL) request->gpu_buffers = &plan->gpu_buffers;
+#endif
   LW_TRY(lw_read_value(plan, input, &request->input));
   if (plan->nodes[input].unpadded != LW_NONE && !options->unfused)
     request->margins = &plan->nodes[input].margins;

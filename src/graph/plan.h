@@ -40,6 +40,9 @@ struct lw_plan {
   uint64_t scratch_bytes;
   char *arena; /* NULL until the plan is finished */
   lw_report report;
+#ifdef LW_METAL
+  struct lw_gpu_buffers *gpu_buffers;
+#endif
 };
 
 /* A WebAssembly module's only caller is the loader, which passes no NULL. */

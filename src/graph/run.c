@@ -1,5 +1,6 @@
 /* Runs a finished plan. */
 #include "graph/plan.h"
+#include "metal/metal.h"
 #include "ops/memory.h"
 
 #include <stdatomic.h>
@@ -90,6 +91,7 @@ lw_status lw_plan_run_step(lw_plan *plan, lw_value value, const void *const *inp
   LW_NEEDS(plan, has_all(inputs, plan->input_count));
   LW_NEEDS(plan, has_all((const void *const *)outputs, plan->output_count));
   LW_TRY(check_finished(plan));
+  LW_IF_METAL(plan->options.device == LW_DEVICE_METAL, lw_fail(&plan->report, LW_UNSUPPORTED, "Metal runs only whole plans"));
   const lw_node *node = step_at(plan, value);
   if (!node) return LW_OK;
   const lw_buffers buffers = {data_of(plan, node->sources[0], inputs, outputs),
@@ -102,6 +104,7 @@ lw_status lw_plan_run_step(lw_plan *plan, lw_value value, const void *const *inp
 lw_status lw_plan_run(lw_plan *plan, const void *const *inputs, void *const *outputs) {
   LW_NEEDS(plan, plan);
   LW_TRY(check_finished(plan));
+  LW_IF_METAL(plan->options.device == LW_DEVICE_METAL, lw_metal_run(plan, inputs, outputs));
   for (lw_value value = 0; value < plan->node_count; value++)
     LW_TRY(lw_plan_run_step(plan, value, inputs, outputs));
   /* An output that is an input, a constant or an earlier output was not computed in its own buffer.

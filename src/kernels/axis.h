@@ -3,8 +3,14 @@
 #ifndef LW_AXIS_H
 #define LW_AXIS_H
 
+/* Metal shaders include the first part of this file too. They name each pointer's address space. */
+#ifdef __METAL_VERSION__
+#define LW_CONSTANT constant
+#else
+#define LW_CONSTANT const
 #include <stdbool.h>
 #include <stdint.h>
+#endif
 
 enum { LW_Y, LW_X, LW_CHANNEL };
 
@@ -26,15 +32,38 @@ static inline bool lw_holds(lw_range range, int32_t index) {
   return index >= range.begin && index < range.end;
 }
 
+/* The cell that a tap reads. */
+static inline int32_t lw_cell(LW_CONSTANT lw_axis *axis, int32_t output, int32_t tap) {
+  return output * axis->stride - axis->pad + tap * axis->dilation;
+}
+
+/* The indices i below `count` with 0 <= first + i * step < size; {0, 0} if there are none. */
+static inline lw_range lw_inside(int32_t first, int32_t step, int32_t count, int32_t size) {
+  const lw_range none = {0, 0};
+  lw_range inside = {0, count};
+  if (first < 0) inside.begin = lw_divide_up(-first, step);
+  if (first + (count - 1) * step >= size) inside.end = lw_divide_up(size - first, step);
+  return inside.begin < inside.end ? inside : none;
+}
+
+/* The taps of one output that fall on the input rather than on padding. */
+static inline lw_range lw_taps(LW_CONSTANT lw_axis *axis, int32_t output) {
+  return lw_inside(lw_cell(axis, output, 0), axis->dilation, axis->kernel, axis->in);
+}
+
+/* How many cells an output's average counts. */
+static inline int32_t lw_averaged_cells(LW_CONSTANT lw_axis *axis, int32_t output, bool counts_padding) {
+  return lw_length(
+      counts_padding ? lw_inside(output * axis->stride, axis->dilation, axis->kernel, axis->padded)
+                     : lw_taps(axis, output));
+}
+
+#ifndef __METAL_VERSION__
+
 /* Part `index` of `total` things dealt into `parts` nearly equal runs. */
 static inline lw_range lw_share(int32_t total, int32_t index, int32_t parts) {
   return (lw_range){(int32_t)((int64_t)total * index / parts),
                     (int32_t)((int64_t)total * (index + 1) / parts)};
-}
-
-/* The cell that a tap reads. */
-static inline int32_t lw_cell(const lw_axis *axis, int32_t output, int32_t tap) {
-  return output * axis->stride - axis->pad + tap * axis->dilation;
 }
 
 /* How many cells lie between the first and last that `outputs` neighbours read, both included. */
@@ -47,17 +76,9 @@ static inline int32_t lw_cells(const lw_axis *axis, int32_t outputs) {
   return lw_min(lw_span(axis, lw_min(outputs, axis->out)), axis->in);
 }
 
-/* The indices i below `count` with 0 <= first + i * step < size; {0, 0} if there are none. */
-static inline lw_range lw_inside(int32_t first, int32_t step, int32_t count, int32_t size) {
-  lw_range inside = {0, count};
-  if (first < 0) inside.begin = lw_divide_up(-first, step);
-  if (first + (count - 1) * step >= size) inside.end = lw_divide_up(size - first, step);
-  return inside.begin < inside.end ? inside : (lw_range){0, 0};
-}
-
-/* The taps of one output that fall on the input rather than on padding. */
-static inline lw_range lw_taps(const lw_axis *axis, int32_t output) {
-  return lw_inside(lw_cell(axis, output, 0), axis->dilation, axis->kernel, axis->in);
+/* Whether any output applies a tap to the input rather than to padding. */
+static inline bool lw_meets_input(const lw_axis *axis, int32_t tap) {
+  return lw_length(lw_inside(lw_cell(axis, 0, tap), axis->stride, axis->out, axis->in)) > 0;
 }
 
 /* The outputs that read no padding. */
@@ -78,4 +99,5 @@ static inline lw_axis lw_slice(const lw_axis *axis, lw_range outputs, int32_t *f
   return slice;
 }
 
+#endif
 #endif

@@ -32,11 +32,7 @@ INLINE reduction first_try(const lw_block *block) {
 
 /* How many cells along one axis an output's average counts. */
 static inline float divisor(const lw_block *block, int along, int32_t output) {
-  const lw_axis *axis = &block->axis[along];
-  const bool counts_padding = block->pooling == LW_AVERAGE_WITH_PADDING;
-  return (float)lw_length(
-      counts_padding ? lw_inside(output * axis->stride, axis->dilation, axis->kernel, axis->padded)
-                     : lw_taps(axis, output));
+  return (float)lw_averaged_cells(&block->axis[along], output, block->pooling == LW_AVERAGE_WITH_PADDING);
 }
 
 INLINE bool needs_witness(reduction how) { return how == QUICK_MAX && !QUICK_MAX_KEEPS_NAN; }

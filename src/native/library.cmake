@@ -14,6 +14,9 @@ if(LANEWISE_SANITIZE)
   add_link_options(-fsanitize=${LANEWISE_SANITIZE})
 endif()
 
+set(system_libraries -lm)
+include(src/metal/metal.cmake)
+
 add_library(common OBJECT ${common_sources} src/native/memory.c src/native/names.c src/native/platform.c)
 target_compile_definitions(common PRIVATE _POSIX_C_SOURCE=200112L _DARWIN_C_SOURCE)
 set(objects $<TARGET_OBJECTS:common>)
@@ -55,7 +58,7 @@ set_target_properties(lanewise PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 foreach(library lanewise lanewise_static)
   target_include_directories(${library} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>)
-  target_link_libraries(${library} PRIVATE m)
+  target_link_libraries(${library} PRIVATE ${system_libraries})
 endforeach()
 
 include(src/native/install.cmake)

@@ -7,6 +7,7 @@ const char *lw_status_message(lw_status status) {
       [LW_INVALID_ARGUMENT] = "an argument is not valid",
       [LW_OUT_OF_MEMORY] = "out of memory, or past a size limit",
       [LW_UNSUPPORTED] = "this processor or device cannot do that",
+      [LW_DEVICE_FAILED] = "the device failed",
   };
   return (size_t)status < sizeof messages / sizeof *messages ? messages[status] : "unknown status";
 }

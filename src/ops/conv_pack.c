@@ -1,11 +1,6 @@
 /* Packs a filter into lw_gemm's panels, and transforms it for Winograd. */
 #include "ops/conv.h"
 
-/* Whether any output applies a tap to the input rather than to padding. */
-static bool meets_input(const lw_axis *axis, int32_t tap) {
-  return lw_length(lw_inside(lw_cell(axis, 0, tap), axis->stride, axis->out, axis->in)) > 0;
-}
-
 /* Rows are [tap][input]. `to` is the vector's place in the first, `step` floats before the next. */
 static void pack_vector(const lw_conv *op, const lw_filter *filter, int32_t group, int32_t vector,
                         float *to, size_t step) {
@@ -46,7 +41,7 @@ static void transform_panel(const lw_conv *op, int32_t group, int32_t vector, fl
   const size_t tap = (size_t)op->inputs * width, side = (size_t)lw_winograd_side(op->winograd);
   /* On a tiny image, taps that meet only padding would add nothing but their rounding errors. */
   for (int32_t i = 0; i < kernel * kernel; i++) {
-    if (meets_input(&axis[LW_Y], i / kernel) && meets_input(&axis[LW_X], i % kernel)) continue;
+    if (lw_meets_input(&axis[LW_Y], i / kernel) && lw_meets_input(&axis[LW_X], i % kernel)) continue;
     op->kernels->zero(panel + (size_t)i * tap, tap);
   }
   const size_t point = lw_packed_floats(op, op->inputs);

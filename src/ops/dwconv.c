@@ -1,3 +1,4 @@
+#include "metal/metal.h"
 #include "ops/channelwise.h"
 #include "ops/filter.h"
 #include "ops/memory.h"
@@ -76,6 +77,7 @@ lw_status lw_make_dwconv(lw_op_request *request, const lw_weights *weights,
   lw_filter filter;
   lw_geometry geometry;
   LW_TRY(lw_check_convolution(request, weights, LW_DEPTHWISE, options, &filter, &geometry));
+  LW_IF_METAL(request->gpu_buffers, lw_make_metal_conv(request, weights, &filter, &geometry, LW_ALGORITHM_DIRECT));
   LW_TRY(lw_widen_filter(request, weights, &filter));
   const lw_status status = lw_make_depthwise(request, &filter, &geometry);
   lw_release(filter.widened);

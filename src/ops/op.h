@@ -48,6 +48,9 @@ typedef struct {
   const lw_margins *margins; /* of zeros round the input, which the operator may take as padding */
   bool folds_margins;        /* it has, and reads the input without them */
   lw_op *op;
+#ifdef LW_METAL
+  struct lw_gpu_buffers **gpu_buffers; /* the plan's; NULL on the CPU */
+#endif
 } lw_op_request;
 
 /* Sets request->op to a window operator that runs its epilogue with lw_finish_view. */

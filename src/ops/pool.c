@@ -1,3 +1,4 @@
+#include "metal/metal.h"
 #include "ops/channelwise.h"
 
 static lw_status check_pool(lw_op_request *request, lw_pooling *pooling,
@@ -104,6 +105,7 @@ lw_status lw_make_pool(lw_op_request *request, lw_pooling pooling, const lw_pool
                        const lw_window_options *options) {
   lw_geometry geometry;
   LW_TRY(check_pool(request, &pooling, pool, options, &geometry));
+  LW_IF_METAL(request->gpu_buffers, lw_make_metal_pool(request, pooling, &geometry));
   merge_planes(&geometry);
   if (pooling == LW_MAXIMUM && pairs_halves(&geometry, request->kernels->lanes)) {
     pooling = LW_MAXIMUM_OF_HALVES;
