@@ -1,5 +1,6 @@
 /* A plan's life, and the values that it holds. */
 #include "graph/plan.h"
+#include "metal/metal.h"
 #include "ops/memory.h"
 
 #include <string.h>
@@ -11,6 +12,10 @@ static lw_status take_options(lw_plan *plan) {
   options->threads = lw_max(options->threads, 1);
   if (options->threads > 1 && !options->parallel_for)
     return LW_REFUSE(&plan->report, "threads need a parallel_for");
+#ifndef __wasm__
+  LW_TRY(lw_check_choice(&plan->report, "device", (int)options->device, LW_DEVICE_METAL));
+  if (options->device == LW_DEVICE_METAL) LW_TRY(lw_metal_open(plan));
+#endif
   plan->kernels = lw_kernels_for(options->isa);
   return plan->kernels ? LW_OK
                        : lw_fail(&plan->report, LW_UNSUPPORTED,
@@ -18,6 +23,7 @@ static lw_status take_options(lw_plan *plan) {
 }
 
 lw_status lw_plan_create(const lw_plan_options *options, lw_plan **plan) {
+  if (LW_CHECKS_POINTERS && !plan) return LW_INVALID_ARGUMENT;
   *plan = lw_allocate(sizeof **plan);
   if (!*plan) return LW_OUT_OF_MEMORY;
   **plan = (lw_plan){.options = options ? *options : (lw_plan_options){0}};
@@ -26,6 +32,9 @@ lw_status lw_plan_create(const lw_plan_options *options, lw_plan **plan) {
 
 void lw_plan_destroy(lw_plan *plan) {
   if (!plan) return;
+#ifdef LW_METAL
+  if (plan->gpu_buffers) lw_metal_close(plan);
+#endif
   for (int32_t i = 0; i < plan->node_count; i++) {
     lw_release(plan->nodes[i].op);
     lw_release(plan->nodes[i].constant);
@@ -41,6 +50,7 @@ const char *lw_plan_message(const lw_plan *plan) {
 }
 
 const lw_tensor_type *lw_plan_type(const lw_plan *plan, lw_value value) {
+  if (LW_CHECKS_POINTERS && !plan) return NULL;
   return value >= 0 && value < plan->node_count ? &plan->nodes[value].type : NULL;
 }
 
@@ -106,6 +116,9 @@ lw_status lw_begin_op(lw_plan *plan, lw_value input, lw_op_request *request) {
       .half_depthwise = options->half_arithmetic ? lw_half_depthwise_for(options->isa) : NULL,
       .threads = options->threads,
       .report = &plan->report};
+#ifdef LW_METAL
+  if (plan->options.device == LW_DEVICE_METAL) request->gpu_buffers = &plan->gpu_buffers;
+#endif
   LW_TRY(lw_read_value(plan, input, &request->input));
   if (plan->nodes[input].unpadded != LW_NONE && !options->unfused)
     request->margins = &plan->nodes[input].margins;
@@ -138,6 +151,7 @@ static lw_status add_tensor(lw_plan *plan, const char *name, lw_tensor_type type
 }
 
 lw_status lw_plan_input(lw_plan *plan, const lw_tensor_type *type, lw_value *value) {
+  LW_NEEDS(plan, type && value);
   LW_TRY(add_tensor(plan, "input", *type, value));
   plan->nodes[*value].is_input = true;
   plan->nodes[*value].port = plan->input_count++;
@@ -146,6 +160,7 @@ lw_status lw_plan_input(lw_plan *plan, const lw_tensor_type *type, lw_value *val
 
 lw_status lw_plan_constant(lw_plan *plan, const lw_tensor_type *type, const void *data,
                            lw_value *value) {
+  LW_NEEDS(plan, type && data && value);
   LW_TRY(add_tensor(plan, "constant", *type, value));
   lw_node *node = &plan->nodes[*value];
   node->constant = lw_allocate(lw_tensor_bytes(&node->type));
@@ -162,6 +177,7 @@ lw_status lw_add_scalar(lw_plan *plan, float scalar, lw_value *value) {
 }
 
 lw_status lw_plan_output(lw_plan *plan, lw_value value) {
+  LW_NEEDS(plan, plan);
   lw_tensor_type type;
   LW_TRY(lw_read_value(plan, value, &type));
   lw_value *outputs = with_room(plan->outputs, plan->output_count, sizeof *outputs);
