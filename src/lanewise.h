@@ -20,7 +20,7 @@ typedef enum {
   LW_INVALID_ARGUMENT,
   LW_OUT_OF_MEMORY, /* an allocation failed, or the job is past a limit below */
   LW_UNSUPPORTED,   /* the processor or device cannot do it */
-  LW_DEVICE_FAILED,  /* the GPU or its driver reported an error */
+  LW_DEVICE_FAILED, /* the GPU or its driver reported an error */
 } lw_status;
 
 /* A general account of a status. */

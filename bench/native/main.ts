@@ -37,11 +37,12 @@ const { values } = parseArgs({
   },
 });
 const seconds = Number(values.seconds);
-if (!(seconds > 0)) throw new RangeError(`--seconds takes a positive number, not "${values.seconds}"`);
+if (!(seconds > 0))
+  throw new RangeError(`--seconds takes a positive number, not "${values.seconds}"`);
 const name = (layer: Layer): string => `${layer.op} ${label(layer)}`;
-const layers = (JSON.parse(readFileSync(values.layers, 'utf8')) as Partial<Layer>[]).map(parseLayer).filter(
-  (layer) => OPS.includes(layer.op) && name(layer).includes(values.filter),
-);
+const layers = (JSON.parse(readFileSync(values.layers, 'utf8')) as Partial<Layer>[])
+  .map(parseLayer)
+  .filter((layer) => OPS.includes(layer.op) && name(layer).includes(values.filter));
 if (layers.length === 0) throw new RangeError(`--filter matches nothing in ${values.layers}`);
 
 const width = Math.max(...layers.map((layer) => name(layer).length));
@@ -59,6 +60,8 @@ const scores = layers.map((layer) => {
 });
 scores.sort((a, b) => a.value - b.value);
 for (const [group, target] of Object.entries(TARGETS)) {
-  const members = scores.filter(({ layer }) => (fitsWinograd(layer) ? 'winograd' : layer.op) === group);
+  const members = scores.filter(
+    ({ layer }) => (fitsWinograd(layer) ? 'winograd' : layer.op) === group,
+  );
   for (const line of summaryLine(group, members, target)) console.log(line);
 }

@@ -12,7 +12,7 @@ const CLANG_TOOLS_MAJOR = '21';
 const cFiles = () =>
   ['src', 'test'].flatMap((dir) => filesAt(inProject(dir))).filter((file) => /\.[ch]$/.test(file));
 
- // The clang package brings the compiler's own headers, wasm_simd128.h among them.
+// The clang package brings the compiler's own headers, wasm_simd128.h among them.
 export const pinnedClang = fromCondaForge(
   ['clang-tools', 'clang'].map((name) => `${name}=${CLANG_TOOLS_MAJOR}.1.8`),
 );

@@ -45,6 +45,14 @@ async function buildAndLaunch(entry, cwd) {
   await launch([process.execPath, await bundleProgram(entry)], cwd);
 }
 
+async function launchJest() {
+  const [node, jest] = npmTool('jest');
+  // Jest's workers inherit these flags. Later Nodes have relaxed SIMD on and refuse its flag.
+  const flags = ['--experimental-vm-modules'];
+  if (nodeMajor === 20) flags.push('--experimental-wasm-relaxed-simd');
+  await launch([node, ...flags, jest]);
+}
+
 /** @type {Record<string, () => Promise<void>>} */
 const tasks = {
   async build() {
@@ -60,14 +68,11 @@ const tasks = {
   // npm moves to the project's root, but the user's paths start from where they typed.
   start: () => buildAndLaunch('js/examples/photo.ts', process.env.INIT_CWD ?? process.cwd()),
   demo: () => buildAndLaunch('js/examples/demo.ts'),
-  async test() {
-    await build();
-    const [node, jest] = npmTool('jest');
-    // Jest's workers inherit these flags. Later Nodes have relaxed SIMD on and refuse its flag.
-    const flags = ['--experimental-vm-modules'];
-    if (nodeMajor === 20) flags.push('--experimental-wasm-relaxed-simd');
-    await launch([node, ...flags, jest]);
-  },
+  test: () => build().then(launchJest),
+  // The suites that compile C for this machine need no WebAssembly.
+  jest: () => withDependencies(async () => {}).then(launchJest),
+  fuzz: () => launch([process.execPath, 'test/fuzz/main.js']),
+  'bench:sweep': () => buildAndLaunch('bench/sweep/main.ts'),
   bench: () => buildAndLaunch('bench/main.ts'),
   async 'bench:native'() {
     await withDependencies(buildNativeRace);

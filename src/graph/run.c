@@ -91,7 +91,8 @@ lw_status lw_plan_run_step(lw_plan *plan, lw_value value, const void *const *inp
   LW_NEEDS(plan, has_all(inputs, plan->input_count));
   LW_NEEDS(plan, has_all((const void *const *)outputs, plan->output_count));
   LW_TRY(check_finished(plan));
-  LW_IF_METAL(plan->options.device == LW_DEVICE_METAL, lw_fail(&plan->report, LW_UNSUPPORTED, "Metal runs only whole plans"));
+  LW_IF_METAL(plan->options.device == LW_DEVICE_METAL,
+              lw_fail(&plan->report, LW_UNSUPPORTED, "Metal runs only whole plans"));
   const lw_node *node = step_at(plan, value);
   if (!node) return LW_OK;
   const lw_buffers buffers = {data_of(plan, node->sources[0], inputs, outputs),

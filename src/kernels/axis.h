@@ -52,7 +52,8 @@ static inline lw_range lw_taps(LW_CONSTANT lw_axis *axis, int32_t output) {
 }
 
 /* How many cells an output's average counts. */
-static inline int32_t lw_averaged_cells(LW_CONSTANT lw_axis *axis, int32_t output, bool counts_padding) {
+static inline int32_t lw_averaged_cells(LW_CONSTANT lw_axis *axis, int32_t output,
+                                        bool counts_padding) {
   return lw_length(
       counts_padding ? lw_inside(output * axis->stride, axis->dilation, axis->kernel, axis->padded)
                      : lw_taps(axis, output));

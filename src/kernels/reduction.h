@@ -32,7 +32,8 @@ INLINE reduction first_try(const lw_block *block) {
 
 /* How many cells along one axis an output's average counts. */
 static inline float divisor(const lw_block *block, int along, int32_t output) {
-  return (float)lw_averaged_cells(&block->axis[along], output, block->pooling == LW_AVERAGE_WITH_PADDING);
+  return (float)lw_averaged_cells(&block->axis[along], output,
+                                  block->pooling == LW_AVERAGE_WITH_PADDING);
 }
 
 INLINE bool needs_witness(reduction how) { return how == QUICK_MAX && !QUICK_MAX_KEEPS_NAN; }

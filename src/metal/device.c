@@ -123,14 +123,14 @@ lw_status lw_gpu_begin(lw_report *report, lw_gpu_pass *pass) {
 void lw_gpu_dispatch(const lw_gpu_pass *pass, lw_shader shader, lw_dtype dtype,
                      const lw_metal_job *job, const lw_object *buffers) {
   const size_t staged = shader == LW_SHADER_MULTIPLY ? LW_METAL_STAGED_SLICES : 0;
-  const lw_mtl_dispatch dispatch = {
-      .pipeline = pipelines[dtype][shader],
-      .bytes = job,
-      .byte_count = sizeof *job,
-      .buffers = buffers,
-      .threadgroup_bytes = staged * LW_SLICE_BYTES,
-      .threadgroups = (size_t)lw_divide_up(job->threads, LW_METAL_THREADS),
-      .threads_each = LW_METAL_THREADS};
+  const lw_mtl_dispatch dispatch = {.pipeline = pipelines[dtype][shader],
+                                    .bytes = job,
+                                    .byte_count = sizeof *job,
+                                    .buffers = buffers,
+                                    .threadgroup_bytes = staged * LW_SLICE_BYTES,
+                                    .threadgroups =
+                                        (size_t)lw_divide_up(job->threads, LW_METAL_THREADS),
+                                    .threads_each = LW_METAL_THREADS};
   lw_mtl_encode(pass->encoder, &dispatch);
 }
 

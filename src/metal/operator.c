@@ -25,7 +25,8 @@ static lw_metal_op describe(lw_shader shader, const lw_geometry *geometry, int32
                             .output_slices = lw_slices(outputs),
                             .lowest = geometry->clamp.min,
                             .highest = geometry->clamp.max};
-  return (lw_metal_op){.shader = shader, .dtype = geometry->dtype, .job = job, .batch = geometry->batch};
+  return (lw_metal_op){
+      .shader = shader, .dtype = geometry->dtype, .job = job, .batch = geometry->batch};
 }
 
 static lw_status keep(lw_op_request *request, const lw_metal_op *op) {
@@ -45,7 +46,8 @@ lw_status lw_make_metal_pool(lw_op_request *request, lw_pooling pooling,
 }
 
 /* Made up to whole vectors of the CPU, which prepares them. */
-static lw_status new_zeros(const lw_op_request *request, uint64_t count, lw_object *buffer, float **floats) {
+static lw_status new_zeros(const lw_op_request *request, uint64_t count, lw_object *buffer,
+                           float **floats) {
   const uint64_t bytes = lw_whole_lines(count * sizeof(float));
   LW_TRY(lw_gpu_add_buffer(request->report, request->gpu_buffers, bytes, true, buffer));
   *floats = memset(lw_mtl_contents(*buffer), 0, (size_t)bytes);
@@ -106,7 +108,8 @@ static lw_status upload(const lw_op_request *request, const lw_filter *filter, l
       if (!lw_meets_input(&job->axis[LW_Y], i / width) ||
           !lw_meets_input(&job->axis[LW_X], i % width))
         continue;
-      const float *from = filter->data + output * filter->output_step + (size_t)i * filter->tap_step;
+      const float *from =
+          filter->data + output * filter->output_step + (size_t)i * filter->tap_step;
       for (size_t input = 0; input < inputs; input++)
         weights[(size_t)i * tap + input * row + column] = from[input * filter->input_step];
     }

@@ -11,7 +11,7 @@ typedef struct {
   lw_dtype dtype;
   lw_metal_job job;
   int32_t batch;
-  int32_t points, tiles, tiles_per_pass; /* 0 unless it is Winograd */
+  int32_t points, tiles, tiles_per_pass;  /* 0 unless it is Winograd */
   lw_object weights, biases, transformed; /* the plan owns them */
 } lw_metal_op;
 

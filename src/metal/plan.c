@@ -44,7 +44,8 @@ void lw_metal_close(lw_plan *plan) {
 static lw_status check_operators(lw_plan *plan) {
   const char *lacking = NULL;
   for (const lw_node *node = plan->nodes; node < plan->nodes + plan->node_count; node++) {
-    if (node->op && node->op->run && (!lacking || strcmp(lacking, "convert") == 0)) lacking = node->name;
+    if (node->op && node->op->run && (!lacking || strcmp(lacking, "convert") == 0))
+      lacking = node->name;
   }
   if (!lacking) return LW_OK;
   return lw_fail(&plan->report, LW_UNSUPPORTED,
@@ -56,7 +57,8 @@ static lw_metal_job packing_job(const lw_tensor_type *type) {
   return (lw_metal_job){.threads = (int32_t)lw_count(type->shape, type->rank),
                         .inputs = channels,
                         .input_slices = lw_slices(channels),
-                        .plane = type->layout == LW_LAYOUT_NCHW ? type->shape[2] * type->shape[3] : 1};
+                        .plane =
+                            type->layout == LW_LAYOUT_NCHW ? type->shape[2] * type->shape[3] : 1};
 }
 
 static void find_needs(const lw_plan *plan, value_buffers *values) {
@@ -149,9 +151,11 @@ static void encode_value(const lw_gpu_pass *pass, const lw_plan *plan, lw_value 
   if (!packed || !dense || packed == dense) return;
   const lw_metal_job job = packing_job(&node->type);
   if (node->op) {
-    lw_gpu_dispatch(pass, LW_SHADER_UNPACK, node->type.dtype, &job, (lw_object[]){packed, dense, NULL});
+    lw_gpu_dispatch(pass, LW_SHADER_UNPACK, node->type.dtype, &job,
+                    (lw_object[]){packed, dense, NULL});
   } else {
-    lw_gpu_dispatch(pass, LW_SHADER_PACK, node->type.dtype, &job, (lw_object[]){dense, packed, NULL});
+    lw_gpu_dispatch(pass, LW_SHADER_PACK, node->type.dtype, &job,
+                    (lw_object[]){dense, packed, NULL});
   }
 }
 

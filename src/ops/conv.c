@@ -144,7 +144,8 @@ lw_status lw_make_conv(lw_op_request *request, const lw_weights *weights,
   LW_TRY(
       lw_check_convolution(request, weights, lw_max(conv->groups, 1), options, &filter, &geometry));
   LW_TRY(check_algorithm(request->report, conv->algorithm, geometry.axis));
-  LW_IF_METAL(request->gpu_buffers, lw_make_metal_conv(request, weights, &filter, &geometry, conv->algorithm));
+  LW_IF_METAL(request->gpu_buffers,
+              lw_make_metal_conv(request, weights, &filter, &geometry, conv->algorithm));
   LW_TRY(lw_widen_filter(request, weights, &filter));
   /* A group of one input channel is depthwise, and much faster so unless it has many outputs. */
   const bool is_depthwise = filter.groups == geometry.channels &&

@@ -41,7 +41,8 @@ static void transform_panel(const lw_conv *op, int32_t group, int32_t vector, fl
   const size_t tap = (size_t)op->inputs * width, side = (size_t)lw_winograd_side(op->winograd);
   /* On a tiny image, taps that meet only padding would add nothing but their rounding errors. */
   for (int32_t i = 0; i < kernel * kernel; i++) {
-    if (lw_meets_input(&axis[LW_Y], i / kernel) && lw_meets_input(&axis[LW_X], i % kernel)) continue;
+    if (lw_meets_input(&axis[LW_Y], i / kernel) && lw_meets_input(&axis[LW_X], i % kernel))
+      continue;
     op->kernels->zero(panel + (size_t)i * tap, tap);
   }
   const size_t point = lw_packed_floats(op, op->inputs);

@@ -77,7 +77,8 @@ lw_status lw_make_dwconv(lw_op_request *request, const lw_weights *weights,
   lw_filter filter;
   lw_geometry geometry;
   LW_TRY(lw_check_convolution(request, weights, LW_DEPTHWISE, options, &filter, &geometry));
-  LW_IF_METAL(request->gpu_buffers, lw_make_metal_conv(request, weights, &filter, &geometry, LW_ALGORITHM_DIRECT));
+  LW_IF_METAL(request->gpu_buffers,
+              lw_make_metal_conv(request, weights, &filter, &geometry, LW_ALGORITHM_DIRECT));
   LW_TRY(lw_widen_filter(request, weights, &filter));
   const lw_status status = lw_make_depthwise(request, &filter, &geometry);
   lw_release(filter.widened);

@@ -69,7 +69,10 @@ export async function emulatorBuilder() {
     await output(command, { cwd, env });
 
     writeScript(join(cwd, 'compile'), `"$NODE" "$COMPILER" "$1" ${flags.join(' ')}`);
-    const compiler = { NODE: process.execPath, COMPILER: inProject('test/metal/emulator/compile.js') };
+    const compiler = {
+      NODE: process.execPath,
+      COMPILER: inProject('test/metal/emulator/compile.js'),
+    };
     const settings = { ...env, ...compiler, TSAN_OPTIONS: 'halt_on_error=1' };
     return (...args) => output(['./metal-test', ...args], { cwd, env: settings });
   };
@@ -103,7 +106,10 @@ export async function buildForMacos() {
   }
   const search = '-L"$SDK/usr/lib" -F"$SDK/System/Library/Frameworks"';
   // Zig spells architectures in its own way. The M1 has all that any kernel asks for.
-  writeScript(join(sdk, 'zig-cc'), `zig cc -target aarch64-macos ${search} "\${@/#-march=*/-mcpu=apple_m1}"`);
+  writeScript(
+    join(sdk, 'zig-cc'),
+    `zig cc -target aarch64-macos ${search} "\${@/#-march=*/-mcpu=apple_m1}"`,
+  );
   for (const tool of ['ar', 'ranlib']) writeScript(join(sdk, tool), `zig ${tool} "$@"`);
   const options = Object.entries({
     SYSTEM_NAME: 'Darwin',
@@ -114,5 +120,7 @@ export async function buildForMacos() {
     INSTALL_NAME_TOOL: 'true',
   }).map(([name, value]) => `-DCMAKE_${name}=${value}`);
   const folder = await cmake('macos', options, ['lanewise', 'metal-test'], { ...tools, SDK: sdk });
-  return ['liblanewise.dylib', 'test/metal/metal-test'].map((file) => readFileSync(join(folder, file)));
+  return ['liblanewise.dylib', 'test/metal/metal-test'].map((file) =>
+    readFileSync(join(folder, file)),
+  );
 }

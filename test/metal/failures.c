@@ -11,11 +11,13 @@ enum { PIPELINES = 11, DEVICE_AND_QUEUE = 2 };
 
 /* Builds and runs a plan up to its first failure, which must be `expected` and must leak nothing.
  * Returns false if nothing failed. */
-static bool fails_cleanly(const job *work, lw_status expected, const char *text, long kept_objects) {
+static bool fails_cleanly(const job *work, lw_status expected, const char *text,
+                          long kept_objects) {
   lw_plan *plan;
   char *output = zeroed(work->output_bytes, 1);
   lw_status status = try_to_plan(work, &on_metal, &plan);
-  if (status == LW_OK) status = lw_plan_run(plan, (const void *[]){work->input.data}, (void *[]){output});
+  if (status == LW_OK)
+    status = lw_plan_run(plan, (const void *[]){work->input.data}, (void *[]){output});
   CHECK(status == LW_OK || (status == expected && strstr(lw_plan_message(plan), text)),
         "wanted \"%s\", but got status %d: %s", text, status, lw_plan_message(plan));
   for (size_t i = 0; i < work->output_bytes && status != LW_OK; i++)
@@ -37,10 +39,12 @@ static void check_failure(const job *work, const char *call, long skipped, lw_st
 static void check_start(const job *work) {
   check_failure(work, "MTLCreateSystemDefaultDevice", 0, LW_UNSUPPORTED, "no Metal device", 0);
   check_failure(work, "newCommandQueue", 0, LW_DEVICE_FAILED, "command queue", 0);
-  check_failure(work, "newLibraryWithSource:options:error:", 0, LW_DEVICE_FAILED, MOCK_MESSAGE, DEVICE_AND_QUEUE);
+  check_failure(work, "newLibraryWithSource:options:error:", 0, LW_DEVICE_FAILED, MOCK_MESSAGE,
+                DEVICE_AND_QUEUE);
   check_failure(work, "newFunctionWithName:", 1, LW_DEVICE_FAILED, "lw_unpack", DEVICE_AND_QUEUE);
   for (long i = 0; i < PIPELINES; i++)
-    check_failure(work, "newComputePipelineStateWithFunction:error:", i, LW_DEVICE_FAILED, MOCK_MESSAGE, DEVICE_AND_QUEUE);
+    check_failure(work, "newComputePipelineStateWithFunction:error:", i, LW_DEVICE_FAILED,
+                  MOCK_MESSAGE, DEVICE_AND_QUEUE);
   const size_t most_threads = mock.most_threads;
   mock.most_threads = 32;
   check_failure(work, NULL, 0, LW_UNSUPPORTED, "64 threads", DEVICE_AND_QUEUE);
@@ -52,7 +56,8 @@ static void check_memory(const job *work, long kept) {
   CHECK(!fails_cleanly(work, LW_OK, "", kept), "Metal does not recover");
   const long buffers = mock.buffers_made - made, blocks = allocations.made - allocated;
   for (long i = 0; i < buffers; i++)
-    check_failure(work, "newBufferWithLength:options:", i, LW_OUT_OF_MEMORY, "could not allocate", kept);
+    check_failure(work, "newBufferWithLength:options:", i, LW_OUT_OF_MEMORY, "could not allocate",
+                  kept);
   for (long i = 1; i <= blocks; i++) {
     allocations.refused = allocations.made + i;
     check_failure(work, NULL, 0, LW_OUT_OF_MEMORY, "out of memory", kept);
@@ -72,18 +77,23 @@ static void check_economy(const job *work) {
   lw_plan *plan;
   lw_value value;
   SUCCEED(plan, lw_plan_create(&on_metal, &plan));
-  SUCCEED(plan, lw_plan_input(plan, &(lw_tensor_type){.shape = {1, size[0], size[1], work->spec.channels}}, &value));
+  SUCCEED(plan, lw_plan_input(
+                    plan, &(lw_tensor_type){.shape = {1, size[0], size[1], work->spec.channels}},
+                    &value));
   mock.failing = "newBufferWithLength:options:";
   mock.skipped = 2;
-  CHECK(add_operator(work, plan, value, &value) != LW_OK && mock.live_objects == before.live_objects,
+  CHECK(add_operator(work, plan, value, &value) != LW_OK &&
+            mock.live_objects == before.live_objects,
         "a refused operator keeps buffers");
   for (int i = 0; i < LINKS; i++) SUCCEED(plan, add_operator(work, plan, value, &value));
   SUCCEED(plan, lw_plan_output(plan, value));
   const long with_weights = mock.live_objects;
   mock.skipped = 3;
-  CHECK(lw_plan_finish(plan) != LW_OK && mock.live_objects == with_weights, "a refused finish keeps buffers");
+  CHECK(lw_plan_finish(plan) != LW_OK && mock.live_objects == with_weights,
+        "a refused finish keeps buffers");
   SUCCEED(plan, lw_plan_finish(plan));
-  CHECK(mock.live_objects - with_weights == 6, "a chain needs two each of ports, intermediates and scratch");
+  CHECK(mock.live_objects - with_weights == 6,
+        "a chain needs two each of ports, intermediates and scratch");
 
   const mock_state finished = mock;
   const long allocated = allocations.made;
@@ -94,9 +104,11 @@ static void check_economy(const job *work) {
   CHECK(lw_plan_run(plan, &input, &output) == LW_DEVICE_FAILED, "a failed run went unnoticed");
   for (int i = 1; i < RUNS; i++) SUCCEED(plan, lw_plan_run(plan, &input, &output));
   CHECK(mock.commits - finished.commits == RUNS, "a run is not one command buffer");
-  CHECK(mock.dispatches - finished.dispatches == RUNS * (3 * LINKS + 2), "intermediates are repacked");
+  CHECK(mock.dispatches - finished.dispatches == RUNS * (3 * LINKS + 2),
+        "intermediates are repacked");
   CHECK(mock.buffers_made == finished.buffers_made && allocations.made == allocated &&
-            mock.live_objects == finished.live_objects, "running allocates");
+            mock.live_objects == finished.live_objects,
+        "running allocates");
   CHECK(mock.compiles == before.compiles, "the shaders were compiled again");
   CHECK(lw_plan_run_step(plan, value, &input, &output) == LW_UNSUPPORTED, "a single step ran");
   free(output);

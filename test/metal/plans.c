@@ -27,14 +27,18 @@ static void fill(tensor *values, lw_dtype dtype, uint64_t *state) {
 }
 
 /* On small integers these are exact, so any device must give the very same values. */
-static lw_value add_random_operator(lw_plan *plan, lw_device device, lw_value input, lw_layout layout, uint64_t *state) {
+static lw_value add_random_operator(lw_plan *plan, lw_device device, lw_value input,
+                                    lw_layout layout, uint64_t *state) {
   const lw_tensor_type type = *lw_plan_type(plan, input);
   const int32_t channels = type.shape[layout == LW_LAYOUT_NCHW ? 1 : 3];
-  const int32_t outputs = random_between(state, 1, MOST_CHANNELS), stride = random_between(state, 3, 6) / 3;
+  const int32_t outputs = random_between(state, 1, MOST_CHANNELS),
+                stride = random_between(state, 3, 6) / 3;
   float filter[3 * 3 * MOST_CHANNELS * MOST_CHANNELS];
   for (size_t i = 0; i < COUNT_OF(filter); i++) filter[i] = (float)random_between(state, -1, 1);
-  lw_weights weights = {.filter = filter, .shape = {3, 3, channels, outputs}, .layout = LW_FILTER_HWIO};
-  lw_window_options window = {.layout = layout, .strides = {1, 1}, .padding = LW_PADDING_SAME, .clamp = {true, -99, 99}};
+  lw_weights weights = {
+      .filter = filter, .shape = {3, 3, channels, outputs}, .layout = LW_FILTER_HWIO};
+  lw_window_options window = {
+      .layout = layout, .strides = {1, 1}, .padding = LW_PADDING_SAME, .clamp = {true, -99, 99}};
   lw_value result;
   switch (random_between(state, 0, 4)) {
   case 0:
@@ -43,23 +47,28 @@ static lw_value add_random_operator(lw_plan *plan, lw_device device, lw_value in
     SUCCEED(plan, lw_plan_dwconv(plan, input, &weights, &window, &result));
     break;
   case 1:
-    SUCCEED(plan, lw_plan_maxpool(plan, input, &(lw_pool_options){.window = {2, 2}}, &window, &result));
+    SUCCEED(plan,
+            lw_plan_maxpool(plan, input, &(lw_pool_options){.window = {2, 2}}, &window, &result));
     break;
   case 2:
-    SUCCEED(plan, lw_plan_reshape(plan, input, (int32_t[]){1, type.shape[1], -1, type.shape[3]}, 4, &result));
+    SUCCEED(plan, lw_plan_reshape(plan, input, (int32_t[]){1, type.shape[1], -1, type.shape[3]}, 4,
+                                  &result));
     break;
   default: {
     /* F(2x2, 3x3) only adds and halves, but the CPU may choose a larger tile. */
     const bool is_winograd = random_between(state, 0, 1) && device == LW_DEVICE_METAL;
-    const lw_conv_options conv = {.algorithm = is_winograd ? LW_ALGORITHM_WINOGRAD : LW_ALGORITHM_DIRECT};
+    const lw_conv_options conv = {.algorithm =
+                                      is_winograd ? LW_ALGORITHM_WINOGRAD : LW_ALGORITHM_DIRECT};
     SUCCEED(plan, lw_plan_conv(plan, input, &weights, &conv, &window, &result));
   }
   }
   return result;
 }
 
-/* Two inputs and a constant, and then branches, dead ends, and outputs that repeat or are inputs. */
-static void run_random_plan(lw_device device, uint64_t state, lw_dtype dtype, tensor results[PORTS]) {
+/* Two inputs and a constant, and then branches, dead ends, and outputs that repeat or are inputs.
+ */
+static void run_random_plan(lw_device device, uint64_t state, lw_dtype dtype,
+                            tensor results[PORTS]) {
   const lw_layout layout = (lw_layout)random_between(&state, LW_LAYOUT_NHWC, LW_LAYOUT_NCHW);
   lw_plan *plan;
   SUCCEED(plan, lw_plan_create(&(lw_plan_options){.device = device}, &plan));
@@ -69,7 +78,8 @@ static void run_random_plan(lw_device device, uint64_t state, lw_dtype dtype, te
     lw_tensor_type type = {.shape = {BATCH, SIDE, SIDE, SIDE}, .layout = layout, .dtype = dtype};
     type.shape[layout == LW_LAYOUT_NCHW ? 1 : 3] = random_between(&state, 3, 8);
     fill(&given[i], dtype, &state);
-    SUCCEED(plan, i == 1 ? lw_plan_constant(plan, &type, &given[i], &values[i]) : lw_plan_input(plan, &type, &values[i]));
+    SUCCEED(plan, i == 1 ? lw_plan_constant(plan, &type, &given[i], &values[i])
+                         : lw_plan_input(plan, &type, &values[i]));
   }
   for (int32_t i = 3; i < 3 + OPERATORS; i++) {
     const lw_value input = values[random_between(&state, i - 3, i - 1)];
@@ -94,10 +104,12 @@ static void *compare_random_plans(void *first_seed) {
     run_random_plan(LW_DEVICE_CPU, seed, dtype, cpu);
     run_random_plan(LW_DEVICE_METAL, seed, dtype, gpu);
     for (int port = 0; port < PORTS; port++) {
-      const array wanted = {&cpu[port], MOST_ELEMENTS, dtype}, got = {&gpu[port], MOST_ELEMENTS, dtype};
+      const array wanted = {&cpu[port], MOST_ELEMENTS, dtype},
+                  got = {&gpu[port], MOST_ELEMENTS, dtype};
       for (size_t i = 0; i < MOST_ELEMENTS; i++) {
-        CHECK(element(&got, i) == element(&wanted, i), "plan %d, output %d, element %zu is %g, not %g",
-              (int)seed, port, i, element(&got, i), element(&wanted, i));
+        CHECK(element(&got, i) == element(&wanted, i),
+              "plan %d, output %d, element %zu is %g, not %g", (int)seed, port, i, element(&got, i),
+              element(&wanted, i));
       }
     }
   }
@@ -126,13 +138,17 @@ static void check_winograd_groups_and_passes(void) {
   for (int32_t kernel = 3; kernel <= 5; kernel += 2) {
     spec call = plain_spec(CONV, 7, 9, 3 * 5, 3 * 7, kernel, 1);
     check_winograd(call, 3, 3);
-    call.window = (lw_window_options){.layout = LW_LAYOUT_NCHW, .strides = {1, 1}, .dilations = {1, 1},
-                                      .pad_before = {7, 0}, .pad_after = {0, 6}};
+    call.window = (lw_window_options){.layout = LW_LAYOUT_NCHW,
+                                      .strides = {1, 1},
+                                      .dilations = {1, 1},
+                                      .pad_before = {7, 0},
+                                      .pad_after = {0, 6}};
     call.dtype = LW_FLOAT16;
     check_winograd(call, 2, 3);
     check_winograd(plain_spec(CONV, 5, 6, 2 * 20, 2 * 36, kernel, 1), 2, 2);
   }
-  /* 21 KiB for each of 450 tiles is more than one pass holds, and the first ends inside an image. */
+  /* 21 KiB for each of 450 tiles is more than one pass holds, and the first ends inside an image.
+   */
   check_winograd(plain_spec(CONV, 29, 30, 3, 37 * 4, 5, 1), 2, 1);
 }
 
@@ -142,7 +158,8 @@ static float pool_row(const float *row, int32_t length, bool is_maximum) {
   float result;
   SUCCEED(plan, lw_plan_create(&on_metal, &plan));
   SUCCEED(plan, lw_plan_input(plan, &(lw_tensor_type){.shape = {1, 1, length, 1}}, &value));
-  SUCCEED(plan, is_maximum ? lw_plan_maxpool(plan, value, &(lw_pool_options){.window = {1, length}}, &(lw_window_options){0}, &value)
+  SUCCEED(plan, is_maximum ? lw_plan_maxpool(plan, value, &(lw_pool_options){.window = {1, length}},
+                                             &(lw_window_options){0}, &value)
                            : lw_plan_mean(plan, value, LW_LAYOUT_NHWC, false, &value));
   SUCCEED(plan, lw_plan_output(plan, value));
   SUCCEED(plan, lw_plan_finish(plan));
@@ -170,18 +187,25 @@ static void check_refused_by_name(const char *name, lw_dtype dtype) {
   lw_plan *plan;
   lw_value value;
   SUCCEED(plan, lw_plan_create(&on_metal, &plan));
-  SUCCEED(plan, lw_plan_input(plan, &(lw_tensor_type){.shape = {1, 4, 4, 4}, .dtype = dtype}, &value));
+  SUCCEED(plan,
+          lw_plan_input(plan, &(lw_tensor_type){.shape = {1, 4, 4, 4}, .dtype = dtype}, &value));
   const lw_weights weights = {.filter = (float[2 * 2 * 4]){1}, .shape = {2, 2, 1, 4}};
   const lw_clamp none = {0};
   lw_status status = LW_INVALID_ARGUMENT;
   if (!strcmp(name, "'add'")) status = lw_plan_add(plan, value, value, none, &value);
-  if (!strcmp(name, "'activate'")) status = lw_plan_activate(plan, value, LW_ACTIVATION_SIGMOID, none, &value);
+  if (!strcmp(name, "'activate'"))
+    status = lw_plan_activate(plan, value, LW_ACTIVATION_SIGMOID, none, &value);
   if (!strcmp(name, "'softmax'")) status = lw_plan_softmax(plan, value, -1, 1, &value);
-  if (!strcmp(name, "'resize'")) status = lw_plan_resize(plan, value, &(lw_resize_options){.size = {8, 8}}, &value);
-  if (!strcmp(name, "'pad'")) status = lw_plan_pad(plan, value, &(lw_margins){.before = {0, 1}}, 0, &value);
-  if (!strcmp(name, "'convTranspose'")) status = lw_plan_conv_transpose(plan, value, &weights, NULL, &(lw_window_options){.strides = {2, 2}}, &value);
+  if (!strcmp(name, "'resize'"))
+    status = lw_plan_resize(plan, value, &(lw_resize_options){.size = {8, 8}}, &value);
+  if (!strcmp(name, "'pad'"))
+    status = lw_plan_pad(plan, value, &(lw_margins){.before = {0, 1}}, 0, &value);
+  if (!strcmp(name, "'convTranspose'"))
+    status = lw_plan_conv_transpose(plan, value, &weights, NULL,
+                                    &(lw_window_options){.strides = {2, 2}}, &value);
   SUCCEED(plan, status);
-  SUCCEED(plan, lw_plan_avgpool(plan, value, &(lw_pool_options){.window = {2, 2}}, &(lw_window_options){0}, &value));
+  SUCCEED(plan, lw_plan_avgpool(plan, value, &(lw_pool_options){.window = {2, 2}},
+                                &(lw_window_options){0}, &value));
   SUCCEED(plan, lw_plan_output(plan, value));
   CHECK(lw_plan_finish(plan) == LW_UNSUPPORTED && strstr(lw_plan_message(plan), name),
         "%s is not refused by name: %s", name, lw_plan_message(plan));
@@ -193,6 +217,8 @@ void check_plans(void) {
   check_random_plans_on_threads();
   check_winograd_groups_and_passes();
   check_pooling_precision();
-  static const char *const lacking[] = {"'add'", "'activate'", "'softmax'", "'resize'", "'pad'", "'convTranspose'"};
-  for (size_t i = 0; i < 2 * COUNT_OF(lacking); i++) check_refused_by_name(lacking[i / 2], (lw_dtype)(i % 2));
+  static const char *const lacking[] = {"'add'",    "'activate'", "'softmax'",
+                                        "'resize'", "'pad'",      "'convTranspose'"};
+  for (size_t i = 0; i < 2 * COUNT_OF(lacking); i++)
+    check_refused_by_name(lacking[i / 2], (lw_dtype)(i % 2));
 }

@@ -151,7 +151,8 @@ static object *new_function(const object *library, const char *name) {
 
 static object *new_pipeline(va_list *arguments, bool is_failing) {
   void *entry = argument(arguments, "MTLFunction")->symbol;
-  return is_failing ? refuse(arguments, MOCK_MESSAGE) : with_symbol("MTLComputePipelineState", entry);
+  return is_failing ? refuse(arguments, MOCK_MESSAGE)
+                    : with_symbol("MTLComputePipelineState", entry);
 }
 
 static object *with_bytes(const char *type, size_t length) {
@@ -265,7 +266,8 @@ static uintptr_t answer(object *self, const char *selector, va_list *given) {
   METHOD("NSError", "localizedDescription", with_text("NSString", self->data, ""));
 
   METHOD("+MTLCompileOptions", "new", make("MTLCompileOptions"));
-  METHOD("MTLCompileOptions", "setFastMathEnabled:", self->has_exact_math = !(uint8_t)va_arg(*given, int));
+  METHOD("MTLCompileOptions",
+         "setFastMathEnabled:", self->has_exact_math = !(uint8_t)va_arg(*given, int));
   METHOD("MTLDevice", "newLibraryWithSource:options:error:", new_library(given, failing));
   METHOD("MTLLibrary", "newFunctionWithName:",
          failing ? NULL : new_function(self, argument(given, "NSString")->data));
@@ -283,17 +285,18 @@ static uintptr_t answer(object *self, const char *selector, va_list *given) {
   METHOD("MTLCommandBuffer", "waitUntilCompleted", wait_for(self, failing), 0);
   METHOD("MTLCommandBuffer", "status", self->status);
   METHOD("MTLCommandBuffer", "error",
-         self->status == MTLCommandBufferStatusError ? with_text("NSError", MOCK_MESSAGE, "") : NULL);
+         self->status == MTLCommandBufferStatusError ? with_text("NSError", MOCK_MESSAGE, "")
+                                                     : NULL);
 
   CHECK(!is(self, "MTLComputeCommandEncoder") || self->commands, "%s after endEncoding", selector);
   METHOD("MTLComputeCommandEncoder", "setComputePipelineState:",
          self->dispatch.entry = (void (*)(void))argument(given, "MTLComputePipelineState")->symbol);
   METHOD("MTLComputeCommandEncoder", "setBytes:length:atIndex:", set_bytes(self, given), 0);
   METHOD("MTLComputeCommandEncoder", "setBuffer:offset:atIndex:", set_buffer(self, given), 0);
-  METHOD("MTLComputeCommandEncoder", "setThreadgroupMemoryLength:atIndex:",
-         set_threadgroup_length(self, given), 0);
-  METHOD("MTLComputeCommandEncoder", "dispatchThreadgroups:threadsPerThreadgroup:",
-         add_dispatch(self, given), 0);
+  METHOD("MTLComputeCommandEncoder",
+         "setThreadgroupMemoryLength:atIndex:", set_threadgroup_length(self, given), 0);
+  METHOD("MTLComputeCommandEncoder",
+         "dispatchThreadgroups:threadsPerThreadgroup:", add_dispatch(self, given), 0);
   METHOD("MTLComputeCommandEncoder", "endEncoding", end_encoding(self), 0);
   CHECK(false, "unrecognized selector %s sent to %s", selector, self->type);
   return 0;
