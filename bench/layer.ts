@@ -8,8 +8,9 @@ export interface Layer {
   h: number;
   w: number;
   c: number;
-  /** Side of the filter or window. */
+  /** Width of the filter or window, and its height, which by default is the same. */
   k: number;
+  kh: number;
   /** Stride. */
   s: number;
   /** Batch. */
@@ -26,12 +27,12 @@ export interface Layer {
 
 const OPS: readonly Op[] = ['dwconv', 'maxpool', 'conv', 'avgpool'];
 const DEFAULTS = { n: 1, d: 1, m: 1, groups: 1, padding: 'same' } as const;
-const COUNTS = ['h', 'w', 'c', 'k', 's', 'n', 'd', 'm', 'groups', 'co'] as const;
+const COUNTS = ['h', 'w', 'c', 'k', 'kh', 's', 'n', 'd', 'm', 'groups', 'co'] as const;
 const FIELDS: readonly string[] = ['op', 'from', 'padding', ...COUNTS];
 
 /** Fills in the optional fields of an entry, and refuses one that is malformed. */
 export function parseLayer(entry: Partial<Layer>): Layer {
-  const layer = { ...DEFAULTS, ...entry } as Layer;
+  const layer = { ...DEFAULTS, kh: entry.k, ...entry } as Layer;
   if (layer.op !== 'conv') layer.co = layer.c * layer.m;
   const [fault] = [
     ...Object.keys(entry).filter((field) => !FIELDS.includes(field)),
@@ -45,11 +46,11 @@ export function parseLayer(entry: Partial<Layer>): Layer {
 }
 
 export function label(layer: Layer): string {
-  const { op, from, n, h, w, c, co, k, s, d, m, groups, padding } = layer;
+  const { op, from, n, h, w, c, co, k, kh, s, d, m, groups, padding } = layer;
   return [
     from,
     `${n > 1 ? `${n}x` : ''}${h}x${w}x${c}${op === 'conv' ? `>${co}` : ''}`,
-    `${k}x${k}/${s}`,
+    `${kh}x${k}/${s}`,
     d > 1 && `d${d}`,
     m > 1 && `m${m}`,
     groups > 1 && `g${groups}`,
@@ -64,17 +65,18 @@ export const hasFilter = ({ op }: Layer): boolean => op === 'dwconv' || op === '
 export const groupCount = ({ op, c, groups }: Layer): number => (op === 'conv' ? groups : c);
 
 /** The number of input values behind each output value. */
-export const taps = (layer: Layer): number => (layer.k ** 2 * layer.c) / groupCount(layer);
+export const taps = (layer: Layer): number => (layer.kh * layer.k * layer.c) / groupCount(layer);
 
-export const fitsWinograd = ({ op, k, s, d, groups }: Layer): boolean =>
-  op === 'conv' && (k === 3 || k === 5) && s === 1 && d === 1 && groups === 1;
+export const fitsWinograd = ({ op, k, kh, s, d, groups }: Layer): boolean =>
+  op === 'conv' && (k === 3 || k === 5) && kh === k && s === 1 && d === 1 && groups === 1;
 
-/** The output size and padding along an axis of `size` cells. */
+/** The output size and padding along the height or the width. */
 export function axis(
-  { k, s, d, padding }: Layer,
-  size: number,
+  layer: Layer,
+  along: 'h' | 'w',
 ): { outputs: number; before: number; after: number } {
-  const span = (k - 1) * d + 1;
+  const { s, d, padding, [along]: size } = layer;
+  const span = ((along === 'h' ? layer.kh : layer.k) - 1) * d + 1;
   const outputs = Math.ceil((padding === 'same' ? size : size - span + 1) / s);
   const total = Math.max(0, (outputs - 1) * s + span - size);
   return { outputs, before: Math.floor(total / 2), after: Math.ceil(total / 2) };

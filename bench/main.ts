@@ -7,7 +7,7 @@ import { browserHost, nodeHost } from './hosts.ts';
 import { label, parseLayer, type Layer } from './layer.ts';
 import { mediaPipeModels } from './models/files.js';
 import { runModelStartup } from './models/startup.ts';
-import { MODE_NAMES } from './modes.ts';
+import { DEFAULT_MODES, MODE_NAMES } from './modes.ts';
 import { BENCHED_OPS, type Lanewise } from './ours.ts';
 import { runStartup } from './startup.ts';
 
@@ -49,7 +49,7 @@ async function main(): Promise<void> {
   const { values } = parseArgs({
     options: {
       op: { type: 'string' },
-      modes: { type: 'string' },
+      modes: { type: 'string', default: DEFAULT_MODES.join() },
       filter: { type: 'string', default: '' },
       layers: { type: 'string', default: 'bench/layers.json' },
       build: { type: 'string' },

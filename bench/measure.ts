@@ -1,6 +1,6 @@
 import { copyJob } from './copy.ts';
 import { taps, type Layer } from './layer.ts';
-import { applies, MODES, peerMode, type ModeName, type PeerMode } from './modes.ts';
+import { applies, MODES, peerMode, type Mode, type ModeName, type PeerMode } from './modes.ts';
 import { compile, enter, type Lanewise } from './ours.ts';
 import type { Peer } from './peers/peer.ts';
 import { assertAgree, elementCount, makeProblem, type Problem } from './problem.ts';
@@ -49,7 +49,8 @@ export async function measure(layer: Layer, setting: Setting): Promise<Measureme
   for (const peer of peers) if (peer.supports(layer)) rivals.push(await enterRival(peer, problem));
 
   for (const { name, result } of entries) {
-    const answer = { name: `lanewise (${name})`, layout: MODES[name].layout, data: result() };
+    const { layout, isHalf }: Mode = MODES[name];
+    const answer = { name: `lanewise (${name})`, layout, data: result(), isRoundedToHalf: isHalf };
     for (const rival of rivals) assertAgree(problem, answer, rival.answer);
   }
 

@@ -20,7 +20,7 @@ export interface Entry {
 /** The layer as a function of its input, on an instance or on a plan's builder. */
 function operator<T>(host: object, problem: Problem, { layout, algorithm }: Mode): (x: T) => T {
   const { layer, filter, bias } = problem;
-  const { op, k, s, d, groups, padding } = layer;
+  const { op, k, kh, s, d, groups, padding } = layer;
   const common = { layout, strides: s, dilations: d, padding };
   const rest = hasFilter(layer)
     ? [
@@ -29,42 +29,43 @@ function operator<T>(host: object, problem: Problem, { layout, algorithm }: Mode
           ...common,
           bias,
           activation: 'relu6',
+          filterLayout: layout === 'nhwc' ? 'hwio' : 'oihw',
           ...(op === 'conv' && { groups, algorithm }),
-          ...(op === 'conv' && { filterLayout: layout === 'nhwc' ? 'hwio' : 'oihw' }),
         },
       ]
-    : [{ ...common, window: k }];
+    : [{ ...common, window: [kh, k] }];
   const operators = host as Record<Op, (x: T, ...rest: object[]) => T>;
   return (x) => operators[op](x, ...rest);
 }
 
 export function compile(lw: Lanewise, problem: Problem, mode: Mode): Plan {
   return lw.compile((g) => {
-    const x = g.input(problem.input[mode.layout].shape, { layout: mode.layout });
+    const { layout, isHalf } = mode;
+    const x = g.input(problem.input[layout].shape, {
+      layout,
+      dtype: isHalf ? 'float16' : 'float32',
+    });
     return operator<typeof x>(g, problem, mode)(x);
   });
 }
 
 export function enter(lw: Lanewise, problem: Problem, mode: Mode): Entry {
-  const x = problem.input[mode.layout];
+  const { data, shape } = problem.input[mode.layout];
+  const x = { data: mode.isHalf ? new Float16Array(data) : data, shape };
   if (mode.form === 'one-call') {
     const apply = operator<typeof x>(lw, problem, mode);
-    const result = (): Floats => apply(x).data;
-    return { job: result, result, dispose: () => undefined };
+    const job = () => apply(x).data;
+    return { job, result: () => new Float32Array(job()), dispose: () => undefined };
   }
   const plan = compile(lw, problem, mode);
-  const dispose = (): void => plan.dispose();
-  if (mode.form === 'run') {
-    const result = (): Floats => plan.run(x.data)[0].data as Floats;
-    return { job: result, result, dispose };
-  }
   plan.inputs[0].write(x.data);
+  const job = mode.form === 'run' ? () => plan.run(x.data) : () => plan.invoke();
   return {
-    job: () => plan.invoke(),
+    job,
     result() {
-      plan.invoke();
-      return plan.outputs[0].read() as Floats;
+      job();
+      return new Float32Array(plan.outputs[0].read());
     },
-    dispose,
+    dispose: () => plan.dispose(),
   };
 }

@@ -46,11 +46,13 @@ function transpose({ data, shape }: Tensor, order: Shape): Tensor {
 }
 
 export function makeProblem(layer: Layer): Problem {
-  const { n, h, w, c, co, k, m } = layer;
-  const nhwc: Tensor = { data: randomValues(n * h * w * c, 1, 1), shape: [n, h, w, c] };
+  const { n, h, w, c, co, k, kh, m } = layer;
+  // Halves hold these values exactly.
+  const data = randomValues(n * h * w * c, 2048, 1).map((value) => Math.round(value) / 2048);
+  const nhwc: Tensor = { data, shape: [n, h, w, c] };
   // This scale spreads the outputs over both ends of ReLU6.
   const weights = randomValues(taps(layer) * co, 6 / Math.sqrt(taps(layer)), 2);
-  const hwio: Tensor = { data: weights, shape: [k, k, c / groupCount(layer), co] };
+  const hwio: Tensor = { data: weights, shape: [kh, k, c / groupCount(layer), co] };
   const oihw = transpose(hwio, [3, 2, 0, 1]);
   return {
     layer,
@@ -59,12 +61,12 @@ export function makeProblem(layer: Layer): Problem {
       layer.op === 'conv'
         ? { hwio, oihw, ohwi: transpose(hwio, [3, 0, 1, 2]) }
         : {
-            hwio: { data: weights, shape: [k, k, c, m] },
+            hwio: { data: weights, shape: [kh, k, c, m] },
             oihw,
-            ohwi: { data: weights, shape: [1, k, k, co] },
+            ohwi: { data: weights, shape: [1, kh, k, co] },
           },
     bias: randomValues(co, 1, 3).map((value) => value + 2),
-    outputShape: [n, axis(layer, h).outputs, axis(layer, w).outputs, co],
+    outputShape: [n, axis(layer, 'h').outputs, axis(layer, 'w').outputs, co],
   };
 }
 
@@ -73,6 +75,7 @@ export interface Answer {
   name: string;
   layout: Layout;
   data: Floats;
+  isRoundedToHalf?: boolean;
 }
 
 /** Throws unless two answers agree to within rounding. */
@@ -87,7 +90,10 @@ export function assertAgree({ layer, outputShape }: Problem, a: Answer, b: Answe
   };
   const [left, right] = [inNhwc(a), inNhwc(b)];
   const tolerance = layer.op === 'maxpool' ? 0 : 1e-4 * Math.sqrt(taps(layer));
-  const at = left.findIndex((value, i) => !(Math.abs(value - right[i]) <= tolerance));
+  const rounding = a.isRoundedToHalf && layer.op !== 'maxpool' ? 2 ** -11 : 0;
+  const at = left.findIndex(
+    (value, i) => !(Math.abs(value - right[i]) <= tolerance + rounding * Math.abs(value)),
+  );
   if (at < 0) return;
   const cell = [at / c / w / h, (at / c / w) % h, (at / c) % w, at % c].map(Math.floor);
   throw new Error(

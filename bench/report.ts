@@ -103,12 +103,12 @@ export function table(layers: Layer[], chosen: ModeName[]): Table {
   };
 }
 
-interface Score {
+export interface Score {
   layer: Layer;
   value: number;
 }
 
-function scores(
+export function scores(
   results: Measurement[],
   score: (result: Measurement) => number | undefined,
 ): Score[] {
@@ -133,19 +133,23 @@ export function summaryLine(name: string, list: Score[], target?: Target): strin
     `${times(value).padStart(6)} ${(goal ? verdict(goal, value >= goal) : '').padEnd(14)}`;
   const mean = figure(geometricMean(list), target?.mean);
   return [
-    `  ${name.padEnd(8)} mean ${mean} worst ${figure(worst.value, target?.worst)} ${label(worst.layer)}`,
+    `  ${name.padEnd(9)} mean ${mean} worst ${figure(worst.value, target?.worst)} ${label(worst.layer)}`,
   ];
 }
 
 function slowdownLines(op: Op, results: Measurement[]): string[] {
-  return SLOWDOWN_LIMITS.filter((each) => each.op === op).flatMap(({ mode, against, limit }) => {
-    const worst = scores(
+  const limits = SLOWDOWN_LIMITS.filter((each) => each.op === op);
+  return limits.flatMap(({ mode, against, limit, isOnMean }) => {
+    const list = scores(
       results,
       ({ ours }) => (ours[mode] ?? NaN) / Math.min(...against.map((other) => ours[other] ?? NaN)),
-    ).at(-1);
+    );
+    const worst = list.at(-1);
     if (!worst) return [];
-    const figure = `${times(worst.value)} ${verdict(limit, worst.value <= limit)}`;
-    return `${op}, ${mode} time over ${against.join(' or ')}: at most ${figure} ${label(worst.layer)}`;
+    const figure = (value: number, isLimited: boolean): string =>
+      times(value) + (isLimited ? ` ${verdict(limit, value <= limit)}` : '');
+    const figures = `mean ${figure(geometricMean(list), !!isOnMean)}, at most ${figure(worst.value, !isOnMean)}`;
+    return `${op}, ${mode} time over ${against.join(' or ')}: ${figures} ${label(worst.layer)}`;
   });
 }
 

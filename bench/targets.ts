@@ -63,7 +63,14 @@ export function groups(relaxedSimd: boolean): Group[] {
 }
 
 /** Modes whose time is bounded by a multiple of the best time of our other modes. */
-export const SLOWDOWN_LIMITS: { op: Op; mode: ModeName; against: ModeName[]; limit: number }[] = [
+export const SLOWDOWN_LIMITS: {
+  op: Op;
+  mode: ModeName;
+  against: ModeName[];
+  limit: number;
+  isOnMean?: boolean;
+}[] = [
+  { op: 'dwconv', mode: 'half', against: ['nhwc'], limit: 2.5, isOnMean: true },
   { op: 'conv', mode: 'nhwc', against: ['direct', 'winograd'], limit: 1.1 },
   { op: 'conv', mode: 'nchw', against: ['nhwc'], limit: 1.2 },
   { op: 'avgpool', mode: 'nchw', against: ['nhwc'], limit: 1.2 },

@@ -3,6 +3,8 @@ export type Job = () => unknown;
 
 const SLICE_MS = 2;
 const WARM_UP_MS = 20;
+/** What is in the cache at the start makes no difference to a job this long. */
+const LONG_JOB_MS = 20;
 const MIN_ROUNDS = 5;
 
 /** Milliseconds per run over `runs` runs. */
@@ -42,7 +44,8 @@ export async function race(jobs: Job[], seconds: number): Promise<(job: Job) => 
   const end = performance.now() + seconds * 1000;
   for (let round = 0; round < MIN_ROUNDS || performance.now() < end; round++) {
     for (const [job, estimate] of estimates) {
-      await job(); // Brings back the data that the other jobs pushed out of the cache.
+      // Brings back the data that the other jobs pushed out of the cache.
+      if (estimate < LONG_JOB_MS) await job();
       const each = await timeRuns(job, Math.ceil(SLICE_MS / (best.get(job) ?? estimate)));
       best.set(job, Math.min(each, best.get(job) ?? Infinity));
     }

@@ -11,8 +11,13 @@ const PADDINGS = { same: 0, valid: 1 };
 const RELU6 = 3;
 
 function writeModel({ layer, input, filter, bias, outputShape }: Problem): Uint8Array {
-  const { op, k, s, d, m, padding } = layer;
-  const rest = { conv: [RELU6, d, d], dwconv: [m, RELU6, d, d], maxpool: [k, k], avgpool: [k, k] };
+  const { op, k, kh, s, d, m, padding } = layer;
+  const rest = {
+    conv: [RELU6, d, d],
+    dwconv: [m, RELU6, d, d],
+    maxpool: [k, kh],
+    avgpool: [k, kh],
+  };
   const constants = hasFilter(layer) ? [filter.ohwi, { data: bias, shape: [bias.length] }] : [];
   const operands = [{ shape: input.nhwc.shape }, ...constants];
   const outputs = [operands.length];

@@ -6,11 +6,11 @@ import { onnxModel, type OnnxNode } from './onnx-model.ts';
 import type { Peer, Session } from './peer.ts';
 
 function describeNode({ layer, input, filter, bias }: Problem): OnnxNode {
-  const { op, h, w, k, s, d, padding } = layer;
-  const [rows, columns] = [axis(layer, h), axis(layer, w)];
+  const { op, h, w, k, kh, s, d, padding } = layer;
+  const [rows, columns] = [axis(layer, 'h'), axis(layer, 'w')];
   const inputShape = input.nchw.shape;
   const window = {
-    kernel_shape: [k, k],
+    kernel_shape: [kh, k],
     strides: [s, s],
     dilations: [d, d],
     pads: [rows.before, columns.before, rows.after, columns.after],
@@ -31,7 +31,7 @@ function describeNode({ layer, input, filter, bias }: Problem): OnnxNode {
     };
   }
   const opType = op === 'maxpool' ? 'MaxPool' : 'AveragePool';
-  const wholeImage = padding === 'valid' && k === h && k === w;
+  const wholeImage = padding === 'valid' && kh === h && k === w;
   return wholeImage
     ? { opType: `Global${opType}`, inputShape }
     : { opType, attributes: window, inputShape };

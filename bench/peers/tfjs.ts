@@ -5,14 +5,14 @@ import type { Floats, Problem } from '../problem.ts';
 import type { Peer, Session } from './peer.ts';
 
 function setUp({ layer, input, filter: { hwio }, bias }: Problem): Session {
-  const { op, k, s, d, padding } = layer;
+  const { op, k, kh, s, d, padding } = layer;
   const upload = (): tf.Tensor4D => tf.tensor4d(input.nhwc.data, input.nhwc.shape);
   // The backend keeps its packed weights for as long as these very tensors live.
   const weights = hasFilter(layer)
     ? { filter: tf.tensor4d(hwio.data, hwio.shape), bias: tf.tensor1d(bias) }
     : undefined;
   const apply = (x: tf.Tensor4D): tf.Tensor4D => {
-    if (!weights) return (op === 'maxpool' ? tf.maxPool : tf.avgPool)(x, k, s, padding);
+    if (!weights) return (op === 'maxpool' ? tf.maxPool : tf.avgPool)(x, [kh, k], s, padding);
     const convolve = op === 'conv' ? tf.fused.conv2d : tf.fused.depthwiseConv2d;
     return convolve({
       x,

@@ -1,0 +1,66 @@
+import { axis, parseLayer, taps, type Layer, type Op } from '../layer.ts';
+import type { Random } from './random.ts';
+
+const FRAMES = [
+  [480, 640],
+  [720, 1280],
+  [1080, 1920],
+  [2160, 3840],
+];
+const USUAL_WINDOWS: Record<Op, number[]> = {
+  dwconv: [3, 5, 7],
+  conv: [1, 3, 3, 5],
+  maxpool: [2, 3],
+  avgpool: [2, 3],
+};
+
+/** Enough for a 3x3 window over a 4K frame of four channels. More would only make a sweep slow. */
+const MOST_VALUES = 3.4e7;
+const MOST_OPERATIONS = 4e8;
+
+function drawInput(random: Random): Pick<Layer, 'from' | 'n' | 'h' | 'w' | 'c'> {
+  if (random.chance(0.08)) {
+    const [h, w] = random.pick(FRAMES);
+    return { from: 'frame', n: 1, h, w, c: random.pick([1, 3, 4]) };
+  }
+  const [n, c] = [random.chance(0.15) ? random.between(2, 16) : 1, random.size(1, 2048)];
+  if (random.chance(0.15)) return { from: 'sequence', n, h: 1, w: random.size(16, 16384), c };
+  const h = random.size(4, 512);
+  return { from: 'image', n, h, w: random.chance(0.6) ? h : random.size(4, 512), c };
+}
+
+function drawAny(random: Random, op: Op): Layer {
+  const input = drawInput(random);
+  const k = random.chance(0.65) ? random.pick(USUAL_WINDOWS[op]) : random.between(2, 31);
+  const s = random.pick([1, 1, 1, 2, 2, random.between(1, k)]);
+  const groups = op === 'conv' && random.chance(0.2) ? random.between(2, 32) : 1;
+  const inWholeGroups = (count: number): number => Math.ceil(count / groups) * groups;
+  return parseLayer({
+    ...input,
+    op,
+    k,
+    kh: input.from === 'sequence' ? 1 : k,
+    s,
+    d: k > 1 && random.chance(0.15) ? random.between(2, 8) : 1,
+    m: op === 'dwconv' && random.chance(0.15) ? random.between(2, 8) : 1,
+    groups,
+    c: inWholeGroups(input.c),
+    co: inWholeGroups(random.size(1, 2048)),
+    padding: random.chance(0.8) ? 'same' : 'valid',
+  });
+}
+
+function isUsable(layer: Layer): boolean {
+  const { n, h, w, c, co, k, kh, d } = layer;
+  const outputs = n * axis(layer, 'h').outputs * axis(layer, 'w').outputs * co;
+  const holdsWindow = (kh - 1) * d < h && (k - 1) * d < w;
+  const values = Math.max(n * h * w * c, outputs, taps(layer) * co);
+  return holdsWindow && values <= MOST_VALUES && outputs * taps(layer) <= MOST_OPERATIONS;
+}
+
+export function drawLayer(random: Random, op: Op): Layer {
+  for (;;) {
+    const layer = drawAny(random, op);
+    if (isUsable(layer)) return layer;
+  }
+}
