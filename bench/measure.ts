@@ -3,7 +3,7 @@ import { taps, type Layer } from './layer.ts';
 import { applies, MODES, peerMode, type Mode, type ModeName, type PeerMode } from './modes.ts';
 import { compile, enter, type Lanewise } from './ours.ts';
 import type { Peer } from './peers/peer.ts';
-import { assertAgree, elementCount, makeProblem, type Problem } from './problem.ts';
+import { assertAgree, elementCount, inNhwc, makeProblem, type Problem } from './problem.ts';
 import { enterRival, netTime, type Rival } from './rival.ts';
 import { race } from './timing.ts';
 
@@ -48,10 +48,12 @@ export async function measure(layer: Layer, setting: Setting): Promise<Measureme
   const rivals: Rival[] = [];
   for (const peer of peers) if (peer.supports(layer)) rivals.push(await enterRival(peer, problem));
 
+  const answers = rivals.map(({ answer }) => inNhwc(problem, answer));
   for (const { name, result } of entries) {
     const { layout, isHalf }: Mode = MODES[name];
     const answer = { name: `lanewise (${name})`, layout, data: result(), isRoundedToHalf: isHalf };
-    for (const rival of rivals) assertAgree(problem, answer, rival.answer);
+    const ours = inNhwc(problem, answer);
+    for (const theirs of answers) assertAgree(problem, ours, theirs);
   }
 
   const peerModes = new Set(modes.map((name) => peerMode(MODES[name], layer)));

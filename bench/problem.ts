@@ -48,7 +48,8 @@ function transpose({ data, shape }: Tensor, order: Shape): Tensor {
 export function makeProblem(layer: Layer): Problem {
   const { n, h, w, c, co, k, kh, m } = layer;
   // Halves hold these values exactly.
-  const data = randomValues(n * h * w * c, 2048, 1).map((value) => Math.round(value) / 2048);
+  const data = randomValues(n * h * w * c, 2048, 1);
+  for (let i = 0; i < data.length; i++) data[i] = Math.round(data[i]) / 2048;
   const nhwc: Tensor = { data, shape: [n, h, w, c] };
   // This scale spreads the outputs over both ends of ReLU6.
   const weights = randomValues(taps(layer) * co, 6 / Math.sqrt(taps(layer)), 2);
@@ -78,23 +79,34 @@ export interface Answer {
   isRoundedToHalf?: boolean;
 }
 
-/** Throws unless two answers agree to within rounding. */
-export function assertAgree({ layer, outputShape }: Problem, a: Answer, b: Answer): void {
+/** The same answer in NHWC order. Throws if it has the wrong length. */
+export function inNhwc({ layer, outputShape }: Problem, answer: Answer): Answer {
   const [n, h, w, c] = outputShape;
-  const where = `${layer.op} ${label(layer)}`;
-  const inNhwc = ({ name, layout, data }: Answer): Floats => {
-    if (data.length !== elementCount(outputShape)) {
-      throw new Error(`${where}: ${name} gave ${data.length} values for [${outputShape.join()}]`);
-    }
-    return layout === 'nhwc' ? data : transpose({ data, shape: [n, c, h, w] }, [0, 2, 3, 1]).data;
+  const { name, layout, data } = answer;
+  if (data.length !== elementCount(outputShape)) {
+    throw new Error(
+      `${label(layer)}: ${name} gave ${data.length} values for [${outputShape.join()}]`,
+    );
+  }
+  if (layout === 'nhwc') return answer;
+  return {
+    ...answer,
+    layout: 'nhwc',
+    data: transpose({ data, shape: [n, c, h, w] }, [0, 2, 3, 1]).data,
   };
-  const [left, right] = [inNhwc(a), inNhwc(b)];
+}
+
+/** Throws unless two answers agree to within rounding. */
+export function assertAgree(problem: Problem, a: Answer, b: Answer): void {
+  const { layer, outputShape } = problem;
+  const [, h, w, c] = outputShape;
+  const where = `${layer.op} ${label(layer)}`;
+  const [left, right] = [inNhwc(problem, a).data, inNhwc(problem, b).data];
   const tolerance = layer.op === 'maxpool' ? 0 : 1e-4 * Math.sqrt(taps(layer));
   const rounding = a.isRoundedToHalf && layer.op !== 'maxpool' ? 2 ** -11 : 0;
-  const at = left.findIndex(
-    (value, i) => !(Math.abs(value - right[i]) <= tolerance + rounding * Math.abs(value)),
-  );
-  if (at < 0) return;
+  let at = 0;
+  while (Math.abs(left[at] - right[at]) <= tolerance + rounding * Math.abs(left[at])) at++;
+  if (at === left.length) return;
   const cell = [at / c / w / h, (at / c / w) % h, (at / c) % w, at % c].map(Math.floor);
   throw new Error(
     `${where}: at n,y,x,c = ${cell.join()} ${a.name} gave ${left[at]} but ${b.name} ${right[at]}`,

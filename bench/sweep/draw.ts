@@ -14,12 +14,12 @@ const USUAL_WINDOWS: Record<Op, number[]> = {
   avgpool: [2, 3],
 };
 
-/** Enough for a 3x3 window over a 4K frame of four channels. More would only make a sweep slow. */
-const MOST_VALUES = 3.4e7;
-const MOST_OPERATIONS = 4e8;
+/** A frame may be 4K with four channels under a 3x3 window. More would only make a sweep slow. */
+const FRAME_LIMITS = { values: 3.4e7, operations: 3e8 };
+const OTHER_LIMITS = { values: 4e6, operations: 2e8 };
 
 function drawInput(random: Random): Pick<Layer, 'from' | 'n' | 'h' | 'w' | 'c'> {
-  if (random.chance(0.08)) {
+  if (random.chance(0.05)) {
     const [h, w] = random.pick(FRAMES);
     return { from: 'frame', n: 1, h, w, c: random.pick([1, 3, 4]) };
   }
@@ -33,6 +33,9 @@ function drawAny(random: Random, op: Op): Layer {
   const input = drawInput(random);
   const k = random.chance(0.65) ? random.pick(USUAL_WINDOWS[op]) : random.between(2, 31);
   const s = random.pick([1, 1, 1, 2, 2, random.between(1, k)]);
+  const d = k > 1 && random.chance(0.15) ? random.between(2, 8) : 1;
+  // No peer pads a dilated pooling window.
+  const mayPad = d === 1 || op.endsWith('conv');
   const groups = op === 'conv' && random.chance(0.2) ? random.between(2, 32) : 1;
   const inWholeGroups = (count: number): number => Math.ceil(count / groups) * groups;
   return parseLayer({
@@ -41,12 +44,12 @@ function drawAny(random: Random, op: Op): Layer {
     k,
     kh: input.from === 'sequence' ? 1 : k,
     s,
-    d: k > 1 && random.chance(0.15) ? random.between(2, 8) : 1,
+    d,
     m: op === 'dwconv' && random.chance(0.15) ? random.between(2, 8) : 1,
     groups,
     c: inWholeGroups(input.c),
     co: inWholeGroups(random.size(1, 2048)),
-    padding: random.chance(0.8) ? 'same' : 'valid',
+    padding: mayPad && random.chance(0.8) ? 'same' : 'valid',
   });
 }
 
@@ -55,7 +58,8 @@ function isUsable(layer: Layer): boolean {
   const outputs = n * axis(layer, 'h').outputs * axis(layer, 'w').outputs * co;
   const holdsWindow = (kh - 1) * d < h && (k - 1) * d < w;
   const values = Math.max(n * h * w * c, outputs, taps(layer) * co);
-  return holdsWindow && values <= MOST_VALUES && outputs * taps(layer) <= MOST_OPERATIONS;
+  const most = layer.from === 'frame' ? FRAME_LIMITS : OTHER_LIMITS;
+  return holdsWindow && values <= most.values && outputs * taps(layer) <= most.operations;
 }
 
 export function drawLayer(random: Random, op: Op): Layer {

@@ -50,6 +50,7 @@ while (results.length < count) {
   const modes = drawModes(random);
   const result = await measure(layer, { lw, peers, modes, seconds: 0 });
   results.push(result);
+  if (values.json) writeFileSync(values.json, JSON.stringify({ seed, results }, null, 2));
   const name = `${layer.op} ${label(layer)}`;
   const ratios = modes.map((mode) => ({ mode, value: ratio(result, mode) ?? NaN }));
   console.log(name.padEnd(56), ...ratios.map(({ mode, value }) => `${mode} ${times(value)}`));
@@ -65,4 +66,3 @@ for (const mode of MODE_NAMES) {
 const slow = findings.filter(({ value }) => value < FLOOR).sort((a, b) => a.value - b.value);
 console.log(`\n${slow.length} of ${findings.length} are below ${FLOOR}x`);
 for (const { value, line } of slow) console.log(`  ${times(value)} ${line}`);
-if (values.json) writeFileSync(values.json, JSON.stringify({ seed, results }, null, 2));
