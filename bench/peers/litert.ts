@@ -21,7 +21,8 @@ function writeModel({ layer, input, filter, bias, outputShape }: Problem): Uint8
   const constants = hasFilter(layer) ? [filter.ohwi, { data: bias, shape: [bias.length] }] : [];
   const operands = [{ shape: input.nhwc.shape }, ...constants];
   const outputs = [operands.length];
-  const options = [PADDINGS[padding], s, s, ...rest[op]];
+  // XNNPACK takes no pooling stride above the window's size.
+  const options = [PADDINGS[padding], s, layer.h === 1 ? 1 : s, ...rest[op]];
   const inputs = [...operands.keys()];
   return tfliteFile({
     tensors: [...operands, { shape: outputShape }],
