@@ -100,6 +100,7 @@ void lw_multiply(const lw_gemm *job) {
   const int32_t panels = lw_max((int32_t)(CACHED_B / (job->depth * GEMM_VECTORS * sizeof(vec))), 1);
   for (int32_t begin = job->vectors.begin, end; begin < job->vectors.end; begin = end) {
     const int32_t left = job->vectors.end - begin, width = lw_panel_width(GEMM_VECTORS, left);
+    /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): left, and so width, is at least 1. */
     end = begin + lw_min(left / width, panels) * width;
     for (int32_t row = 0, rows; row < job->rows; row += rows) {
       /* The last two tiles share their rows evenly, as a very low one waits on its own sums. */

@@ -3,62 +3,77 @@
 
 INLINE size_t element_size(bool is_half) { return is_half ? sizeof(uint16_t) : sizeof(float); }
 
-INLINE vec load_as(bool is_half, const char *from) {
-  return is_half ? vec_load_half((const uint16_t *)from) : vec_load((const float *)from);
+INLINE void load_two(const half_constants *k, bool is_half, const char *first, const char *second,
+                     vec values[2]) {
+  if (is_half) {
+    vec_load_halves(k, (const uint16_t *)first, (const uint16_t *)second, values);
+  } else {
+    values[0] = vec_load((const float *)first);
+    values[1] = vec_load((const float *)second);
+  }
 }
 
-INLINE void store_as(bool is_half, char *to, vec value) {
+INLINE void store_two(const half_constants *k, bool is_half, char *first, char *second,
+                      const vec values[2]) {
   if (is_half) {
-    vec_store_half((uint16_t *)to, value);
+    vec_store_halves(k, (uint16_t *)first, (uint16_t *)second, values);
   } else {
-    vec_store((float *)to, value);
+    vec_store((float *)first, values[0]);
+    vec_store((float *)second, values[1]);
   }
 }
 
 /* One element, for runs that are shorter than a vector. */
-static void convert_element(bool from_half, bool to_half, const char *from, char *to) {
-  uint16_t halves[LANES] = {0};
+INLINE void move_element(const half_constants *k, bool from_half, bool to_half, const char *from,
+                         char *to) {
+  uint16_t halves[LANES] = {from_half ? *(const uint16_t *)from : 0};
+  vec values[2];
   if (from_half) {
-    halves[0] = *(const uint16_t *)from;
-    *(float *)to = vec_first(vec_load_half(halves));
+    vec_load_halves(k, halves, halves, values);
+    *(float *)to = vec_first(values[0]);
   } else if (to_half) {
-    vec_store_half(halves, vec_splat(*(const float *)from));
+    values[0] = values[1] = vec_splat(*(const float *)from);
+    vec_store_halves(k, halves, halves, values);
     *(uint16_t *)to = halves[0];
-  }
-}
-
-INLINE void move_element(bool from_half, bool to_half, const char *from, char *to) {
-  if (from_half || to_half) {
-    convert_element(from_half, to_half, from, to);
   } else {
     *(float *)to = *(const float *)from;
   }
+}
+
+/* Copies the vectors that start at two elements. */
+INLINE void copy_two(const half_constants *k, bool from_half, bool to_half, const char *from,
+                     char *to, size_t first, size_t second) {
+  const size_t from_size = element_size(from_half), to_size = element_size(to_half);
+  vec values[2];
+  load_two(k, from_half, from + first * from_size, from + second * from_size, values);
+  store_two(k, to_half, to + first * to_size, to + second * to_size, values);
 }
 
 INLINE void copy_runs(bool from_half, bool to_half, const lw_runs *job) {
   const size_t length = job->length, from_size = element_size(from_half),
                to_size = element_size(to_half);
   const size_t from_step = job->from_step, to_step = job->to_step;
-  const size_t chunk = from_half || to_half ? 1 : 4;
+  const size_t chunk = (size_t)4 * LANES, chunks = length / chunk, rest = length % chunk;
+  const half_constants k = make_half_constants();
   const char *from_run = job->from;
   char *to_run = job->to;
   for (size_t runs = job->runs; runs > 0; runs--, from_run += from_step, to_run += to_step) {
+    const char *from = from_run;
+    char *to = to_run;
     if (length < LANES) {
-      for (size_t i = 0; i < length; i++)
-        move_element(from_half, to_half, from_run + i * from_size, to_run + i * to_size);
+      for (size_t i = 0; i < length; i++, from += from_size, to += to_size)
+        move_element(&k, from_half, to_half, from, to);
       continue;
     }
-    const char *from = from_run, *const last = from + (length - LANES) * from_size;
-    char *to = to_run;
-    for (; chunk > 1 && last - from >= (ptrdiff_t)(chunk * LANES * from_size);
-         from += chunk * LANES * from_size, to += chunk * LANES * to_size) {
-      UNROLLED
-      for (size_t i = 0; i < chunk * LANES; i += LANES)
-        store_as(to_half, to + i * to_size, load_as(from_half, from + i * from_size));
+    for (size_t left = chunks; left > 0; left--, from += chunk * from_size, to += chunk * to_size) {
+      copy_two(&k, from_half, to_half, from, to, 0, LANES);
+      copy_two(&k, from_half, to_half, from, to, chunk / 2, chunk - LANES);
     }
-    for (; from < last; from += LANES * from_size, to += LANES * to_size)
-      store_as(to_half, to, load_as(from_half, from));
-    store_as(to_half, to_run + (length - LANES) * to_size, load_as(from_half, last));
+    if (rest > chunk / 2) copy_two(&k, from_half, to_half, from, to, 0, LANES);
+    if (rest > 0) {
+      const size_t last = length - LANES;
+      copy_two(&k, from_half, to_half, from_run, to_run, last < LANES ? 0 : last - LANES, last);
+    }
   }
 }
 
@@ -67,25 +82,32 @@ void lw_widen_runs(const lw_runs *job) { copy_runs(true, false, job); }
 void lw_narrow_runs(const lw_runs *job) { copy_runs(false, true, job); }
 
 /* Moves LANES elements of each lane's row to or from their vectors. */
-INLINE void move_square(bool gathers, bool is_half, char *row, const size_t *offsets, char *vectors,
-                        size_t step) {
-  vec square[LANES];
+INLINE void move_square(const half_constants *k, bool gathers, bool is_half, char *row,
+                        const size_t *offsets, char *vectors, size_t step) {
+  vec square[LANES + 1];
   UNROLLED
-  for (size_t i = 0; i < LANES; i++) {
-    square[i] = gathers ? load_as(is_half, row + offsets[i]) : load_as(false, vectors + i * step);
+  for (size_t i = 0; i < LANES; i++, vectors += gathers ? 0 : step) {
+    if (!gathers) {
+      square[i] = vec_load((const float *)vectors);
+    } else if (i % 2 == 0) {
+      load_two(k, is_half, row + offsets[i], row + offsets[(i + 1) % LANES], square + i);
+    }
   }
   vec_transpose(square);
   UNROLLED
-  for (size_t i = 0; i < LANES; i++) {
+  for (size_t i = 0; i < LANES; i++, vectors += step) {
+    const size_t high = LANES - 1 - i, low = high - (LANES > 1);
     if (gathers) {
-      store_as(false, vectors + i * step, square[i]);
-    } else {
-      store_as(is_half, row + offsets[LANES - 1 - i], square[LANES - 1 - i]);
+      vec_store((float *)vectors, square[i]);
+    } else if (i % 2 == 0) {
+      store_two(k, is_half, row + offsets[high], row + offsets[low],
+                (vec[]){square[high], square[low]});
     }
   }
 }
 
 INLINE void move_lanes(bool gathers, bool is_half, const lw_lane_copy *copy) {
+  const half_constants k = make_half_constants();
   size_t offsets[LANES];
   UNROLLED
   for (int lane = 0; lane < LANES; lane++) offsets[lane] = copy->offsets[lane];
@@ -97,7 +119,7 @@ INLINE void move_lanes(bool gathers, bool is_half, const lw_lane_copy *copy) {
       char *const last = row + (length - LANES) * size, *const last_vectors =
                                                             vectors + (length - LANES) * step;
       for (;;) {
-        move_square(gathers, is_half, row, offsets, vectors, step);
+        move_square(&k, gathers, is_half, row, offsets, vectors, step);
         if (row == last) break;
         row += LANES * size;
         vectors += LANES * step;
@@ -108,7 +130,7 @@ INLINE void move_lanes(bool gathers, bool is_half, const lw_lane_copy *copy) {
     for (size_t i = 0; i < length; i++, row += size, vectors += step) {
       for (size_t lane = LANES; lane-- > 0;) {
         char *cell = row + copy->offsets[lane], *element = vectors + lane * sizeof(float);
-        move_element(gathers && is_half, !gathers && is_half, gathers ? cell : element,
+        move_element(&k, gathers && is_half, !gathers && is_half, gathers ? cell : element,
                      gathers ? element : cell);
       }
     }

@@ -169,7 +169,7 @@ lw_status lw_make_channelwise(lw_op_request *request, const lw_geometry *geometr
                          .multiplier = channels / geometry->channels,
                          .vectors = vectors,
                          .vector_weights = (size_t)vector_weights,
-                         .weights = (float *)op + head / sizeof(float)};
+                         .weights = lw_to(op, (size_t)head)};
   cut_into_tasks(op, needs->is_separable, request->threads);
   lay_out_scratch(op, needs->is_separable);
   lw_accept_fusion(request, &op->op, &op->geometry.clamp);

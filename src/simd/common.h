@@ -50,6 +50,24 @@ INLINE vec vec_max_rank(vec a, vec b) {
   return from_bits((word_lanes)((left & is_left) | (right & ~is_left)));
 }
 
-#ifndef CONVERTS_HALVES
+/* Kernels convert two vectors at a time, with constants that they make before their loops. */
+#ifdef CONVERTS_HALVES
+typedef char half_constants;
+INLINE half_constants make_half_constants(void) { return 0; }
+
+INLINE void vec_load_halves(const half_constants *k, const uint16_t *first, const uint16_t *second,
+                            vec values[2]) {
+  (void)k;
+  values[0] = vec_load_half(first);
+  values[1] = vec_load_half(second);
+}
+
+INLINE void vec_store_halves(const half_constants *k, uint16_t *first, uint16_t *second,
+                             const vec values[2]) {
+  (void)k;
+  vec_store_half(first, values[0]);
+  vec_store_half(second, values[1]);
+}
+#else
 #include "simd/soft_half.h"
 #endif

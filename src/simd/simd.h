@@ -3,7 +3,6 @@
  *
  *   vec, LANES, REGISTERS       the vector of floats, its length, and how many the processor holds
  *   vec_load, vec_store         at any address
- *   vec_load_half, vec_store_half   the same for halves, to nearest even; only if CONVERTS_HALVES
  *   vec_splat
  *   vec_madd(a, b, c)           a * b + c, in one step if FUSES_MADD
  *   vec_max(a, b)               NaN if either is
@@ -13,7 +12,14 @@
  *   vec_evens, vec_odds(a, b)   those lanes of a followed by b
  *   vec_shift_in(a, b)          the last lane of a, then b without its last
  *   vec_shift_out(a, b)         a without its first lane, then the first of b
- *   vec_transpose(rows)         of LANES vectors, in place */
+ *   vec_transpose(rows)         of LANES vectors, in place
+ *
+ * With CONVERTS_HALVES, also vec_load_half and vec_store_half, to nearest even. Otherwise these, on
+ * lanes of two 16-bit integers:
+ *
+ *   vec_zip_low, vec_zip_high(a, b)   pairs of one from a and one from b, of either half of each
+ *   vec_dot_pairs(a, b)         each lane's two signed products, added
+ *   vec_saturate(a, b)          the lanes of a and then b, as 32-bit integers clamped to 16 bits */
 #ifndef LW_SIMD_H
 #define LW_SIMD_H
 
@@ -37,19 +43,23 @@
 
 #include LW_SIMD_HEADER
 
-#ifdef HALF_ARITHMETIC
-#define CHANNEL_BYTES 2
-#else
-#define CHANNEL_BYTES 4
-#include "simd/common.h"
-#endif
-
 /* Workarounds that only WebAssembly needs. */
 #ifndef LOADS_FIRST
 #define LOADS_FIRST 0
 #endif
 #ifndef KEEP_ORDER
 #define KEEP_ORDER(value) (void)0
+#endif
+
+#ifndef HIDE_VALUE
+#define HIDE_VALUE(value) (void)0
+#endif
+
+#ifdef HALF_ARITHMETIC
+#define CHANNEL_BYTES 2
+#else
+#define CHANNEL_BYTES 4
+#include "simd/common.h"
 #endif
 
 INLINE vec vec_clamp(vec value, vec min, vec max) {

@@ -29,3 +29,8 @@ INLINE vec vec_shift_out(vec a, vec b) {
 INLINE void vec_transpose(vec rows[LANES]) {
   _MM_TRANSPOSE4_PS(rows[0], rows[1], rows[2], rows[3]);
 }
+
+INLINE vec vec_zip_low(vec a, vec b) { return (vec)_mm_unpacklo_epi16((__m128i)a, (__m128i)b); }
+INLINE vec vec_zip_high(vec a, vec b) { return (vec)_mm_unpackhi_epi16((__m128i)a, (__m128i)b); }
+INLINE vec vec_dot_pairs(vec a, vec b) { return (vec)_mm_madd_epi16((__m128i)a, (__m128i)b); }
+INLINE vec vec_saturate(vec a, vec b) { return (vec)_mm_packs_epi32((__m128i)a, (__m128i)b); }

@@ -7,6 +7,7 @@ typedef float vec __attribute__((vector_size(16)));
 /* Engines allocate registers in the order that they are given, and LLVM, which sees no limit on
  * locals, would put off each operation until its result is used. */
 #define KEEP_ORDER(value) __asm__ volatile("" : "+r"(value))
+#define HIDE_VALUE(value) __asm__("" : "+r"(value))
 
 INLINE vec vec_load(const float *from) { return (vec)wasm_v128_load(from); }
 INLINE void vec_store(float *to, vec value) { wasm_v128_store(to, (v128_t)value); }
@@ -60,3 +61,12 @@ INLINE void vec_transpose(vec rows[LANES]) {
   rows[2] = __builtin_shufflevector(high01, high23, 0, 1, 4, 5);
   rows[3] = __builtin_shufflevector(high01, high23, 2, 3, 6, 7);
 }
+
+INLINE vec vec_zip_low(vec a, vec b) {
+  return (vec)wasm_i16x8_shuffle((v128_t)a, (v128_t)b, 0, 8, 1, 9, 2, 10, 3, 11);
+}
+INLINE vec vec_zip_high(vec a, vec b) {
+  return (vec)wasm_i16x8_shuffle((v128_t)a, (v128_t)b, 4, 12, 5, 13, 6, 14, 7, 15);
+}
+INLINE vec vec_dot_pairs(vec a, vec b) { return (vec)wasm_i32x4_dot_i16x8((v128_t)a, (v128_t)b); }
+INLINE vec vec_saturate(vec a, vec b) { return (vec)wasm_i16x8_narrow_i32x4((v128_t)a, (v128_t)b); }
