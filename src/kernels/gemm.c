@@ -3,7 +3,18 @@
  */
 #include "kernels/isa.h"
 
-INLINE void add_products(int rows, int vectors, vec sums[GEMM_ROWS][GEMM_VECTORS], const float *a,
+/* A tile of one vector is higher, so that it has enough sums not to wait on any of them. */
+enum { THIN_ROWS = 8 };
+
+/* Some rows of the product, for panels of one width. Meanwhile what comes next is fetched, from
+ * `ahead` on and `ahead_step` bytes for each row of a panel. */
+typedef struct {
+  size_t row;
+  lw_range vectors;
+  uintptr_t ahead, ahead_step;
+} strip;
+
+INLINE void add_products(int rows, int vectors, vec sums[THIN_ROWS][GEMM_VECTORS], const float *a,
                          size_t a_step, const float *b) {
   vec weights[GEMM_VECTORS];
   UNROLLED
@@ -19,14 +30,18 @@ INLINE void add_products(int rows, int vectors, vec sums[GEMM_ROWS][GEMM_VECTORS
   }
 }
 
-/* Computes `rows` rows from `row` on, for the panels in `range`, which are `vectors` wide. */
-INLINE void multiply(int rows, int vectors, const lw_gemm *job, size_t row, lw_range range) {
-  const size_t a_step = job->a_step, panel = job->depth * (size_t)vectors * LANES;
+INLINE void multiply(int rows, int vectors, const lw_gemm *job, const strip *part) {
+  static const size_t whole_row = 0;
+  const size_t a_step = job->a_step, panel = job->depth * (size_t)vectors * LANES, row = part->row;
+  const size_t *const starts = job->piece_starts ? job->piece_starts : &whole_row;
+  const size_t piece = job->piece_starts ? job->piece * (size_t)vectors * LANES : panel;
+  const lw_range range = part->vectors;
+  uintptr_t ahead = part->ahead;
   const float *const a_start = lw_from(job->a, row * a_step);
   const float *b = job->b + (size_t)range.begin * job->depth * LANES;
   for (int32_t vector = range.begin; vector < range.end; vector += vectors) {
     size_t columns[GEMM_VECTORS];
-    vec sums[GEMM_ROWS][GEMM_VECTORS];
+    vec sums[THIN_ROWS][GEMM_VECTORS];
     UNROLLED
     for (int j = 0; j < vectors; j++) {
       columns[j] = (size_t)(j < vectors - 1 ? (vector + j) * LANES
@@ -36,10 +51,15 @@ INLINE void multiply(int rows, int vectors, const lw_gemm *job, size_t row, lw_r
       for (int i = 0; i < rows; i++) sums[i][j] = bias;
     }
 
-    const float *a = a_start, *const end = b + panel;
+    const float *const end = b + panel;
+    const size_t *start = starts;
     do {
-      add_products(rows, vectors, sums, a++, a_step, b);
-      b += vectors * LANES;
+      const float *a = lw_from(a_start, *start++), *const piece_end = b + piece;
+      do {
+        add_products(rows, vectors, sums, a++, a_step, b);
+        b += vectors * LANES;
+        prefetch(ahead += part->ahead_step);
+      } while (b != piece_end);
     } while (b != end);
 
     const size_t c_step = job->c_step;
@@ -70,43 +90,49 @@ INLINE void multiply(int rows, int vectors, const lw_gemm *job, size_t row, lw_r
   }
 }
 
-typedef void tile_function(const lw_gemm *job, size_t row, int32_t begin, int32_t end);
+typedef void tile_function(const lw_gemm *job, const strip *part);
 
-#define EACH_LOW_HEIGHT(DO, vectors) DO(1, vectors) DO(2, vectors) DO(3, vectors) DO(4, vectors)
-#if GEMM_ROWS == 6
-#define EACH_HEIGHT(DO, vectors) EACH_LOW_HEIGHT(DO, vectors) DO(5, vectors) DO(6, vectors)
-#else
-#define EACH_HEIGHT EACH_LOW_HEIGHT
-#endif
+#define HEIGHTS_TO_4(DO, vectors) DO(1, vectors) DO(2, vectors) DO(3, vectors) DO(4, vectors)
+#define HEIGHTS_TO_6(DO, vectors) HEIGHTS_TO_4(DO, vectors) DO(5, vectors) DO(6, vectors)
+#define THIN_TILES(DO) HEIGHTS_TO_6(DO, 1) DO(7, 1) DO(8, 1)
 #if GEMM_VECTORS == 4
-#define EACH_TILE(DO) EACH_HEIGHT(DO, 1) EACH_HEIGHT(DO, 2) EACH_HEIGHT(DO, 4)
+#define EACH_TILE(DO) THIN_TILES(DO) HEIGHTS_TO_6(DO, 2) HEIGHTS_TO_6(DO, 4)
+#elif GEMM_ROWS == 6
+#define EACH_TILE(DO) THIN_TILES(DO) HEIGHTS_TO_6(DO, 2)
 #else
-#define EACH_TILE(DO) EACH_HEIGHT(DO, 1) EACH_HEIGHT(DO, 2)
+#define EACH_TILE(DO) THIN_TILES(DO) HEIGHTS_TO_4(DO, 2)
 #endif
 
 #define DEFINE_TILE(rows, vectors)                                                                 \
-  static void tile_##rows##_##vectors(const lw_gemm *job, size_t row, int32_t begin,               \
-                                      int32_t end) {                                               \
-    multiply(rows, vectors, job, row, (lw_range){begin, end});                                     \
+  static void tile_##rows##_##vectors(const lw_gemm *job, const strip *part) {                     \
+    multiply(rows, vectors, job, part);                                                            \
   }
 #define LIST_TILE(rows, vectors) [(vectors) / 2][(rows) - 1] = tile_##rows##_##vectors,
 
 EACH_TILE(DEFINE_TILE)
 
 void lw_multiply(const lw_gemm *job) {
-  static tile_function *const tiles[][GEMM_ROWS] = {EACH_TILE(LIST_TILE)};
+  static tile_function *const tiles[][THIN_ROWS] = {EACH_TILE(LIST_TILE)};
   /* Rows of A take turns against as much of B as stays in cache. */
   enum { CACHED_B = 128 << 10 };
-  const int32_t panels = lw_max((int32_t)(CACHED_B / (job->depth * GEMM_VECTORS * sizeof(vec))), 1);
+  const size_t vector_bytes = job->depth * sizeof(vec);
+  const int32_t panels = lw_max((int32_t)(CACHED_B / GEMM_VECTORS / vector_bytes), 1);
   for (int32_t begin = job->vectors.begin, end; begin < job->vectors.end; begin = end) {
     const int32_t left = job->vectors.end - begin, width = lw_panel_width(GEMM_VECTORS, left);
     /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): left, and so width, is at least 1. */
     end = begin + lw_min(left / width, panels) * width;
-    for (int32_t row = 0, rows; row < job->rows; row += rows) {
+    const int32_t height = width == 1 ? THIN_ROWS : GEMM_ROWS;
+    const int32_t strips = lw_divide_up(job->rows, height), count = (end - begin) / width;
+    /* A few rows wait for the next part of B, and many for their own next ones. */
+    const bool is_tall = PREFETCHES && strips > 16;
+    strip part = {0, {begin, end}, (uintptr_t)job->b + (size_t)end * vector_bytes,
+                  (uintptr_t)(is_tall ? lw_divide_up(height * (int32_t)sizeof(float), count) : lw_divide_up(width * (int32_t)sizeof(vec), strips))};
+    for (int32_t rest = job->rows, rows; rest > 0; rest -= rows, part.row += (size_t)rows) {
       /* The last two tiles share their rows evenly, as a very low one waits on its own sums. */
-      const int32_t rest = job->rows - row;
-      rows = rest <= GEMM_ROWS ? rest : rest < 2 * GEMM_ROWS ? (rest + 1) / 2 : GEMM_ROWS;
-      tiles[width / 2][rows - 1](job, (size_t)row, begin, end);
+      rows = rest <= height ? rest : rest < 2 * height ? (rest + 1) / 2 : height;
+      if (is_tall) part.ahead = (uintptr_t)job->a + (part.row + (size_t)rows) * job->a_step;
+      tiles[width / 2][rows - 1](job, &part);
+      part.ahead += part.ahead_step * job->depth * (size_t)count;
     }
   }
 }

@@ -50,7 +50,7 @@ typedef struct {
   size_t offsets[LW_MAX_LANES]; /* from rows_base to each lane's first row */
   size_t rows, row_step, length;
   float *vectors; /* rows x length of them */
-  size_t vector_step;
+  size_t vector_step, vector_row_step;
 } lw_lane_copy;
 
 /* Runs of adjacent elements to copy. */
@@ -98,6 +98,9 @@ typedef struct {
   const float *bias, *addend; /* NULL for none; the addend has c's steps */
   float *c;
   size_t a_step, c_step, depth;
+  /* NULL, or a row of a is in pieces of `piece` floats, which start this many bytes into it. */
+  const size_t *piece_starts;
+  size_t piece;
   int32_t rows, columns;
   lw_range vectors; /* starts where a panel does */
   lw_clamp clamp;
@@ -140,8 +143,9 @@ typedef struct {
   lw_block_kernel *mean_planes;
   /* These take an undilated window, 2 or 3 wide and no higher, that always holds some input.
    * The first needs a vector of channels and, if 3 wide, a horizontal stride of 1 or 2. The second
-   * needs one channel, a horizontal stride of 2 (or 1 if 3 wide), more outputs in a row than lanes,
-   * and at most one cell of padding at either end of a row (none at its start if 2 wide). */
+   * needs one channel, a horizontal stride of 1 or 2, a vector of outputs in a row after any that
+   * reads padding at its start, and at most one cell of padding at either end of a row (none at its
+   * start if 2 wide). */
   lw_block_kernel *pool_channels, *pool_planes;
   void (*map)(const lw_map *job);
   /* For each of `count` taps, writes one run of `length` floats after the other. */

@@ -1,10 +1,9 @@
 /* Small windows with channels in the lanes. */
 #include "kernels/small_window.h"
 
-/* A cache line of vectors at a time, so that pixels which share a cache set do no harm. */
-enum { CHUNK = 4 };
-/* Strided windows wait on memory, which is fastest read in order: a few pixels, then all chunks. */
-enum { SEGMENT = 3 };
+/* A cache line of vectors at a time, so that pixels which share a cache set do no harm; or two,
+ * where a window keeps few enough columns for the next. */
+enum { CHUNK = 4, WIDE_CHUNK = 8 };
 
 typedef struct {
   column_shape down;
@@ -13,10 +12,9 @@ typedef struct {
   vec witnesses[CHUNK];
 } slider;
 
-INLINE vec column(reduction how, int size, int stride, const float *top, int vector,
-                  slider *state) {
+INLINE vec column(reduction how, int size, const float *top, int vector, slider *state) {
   /* There are as many witnesses as there are registers for. */
-  vec *witness = &state->witnesses[stride == 1 ? vector % 2 : vector];
+  vec *witness = &state->witnesses[size == 3 ? vector % 2 : vector];
   return take_column(how, size, false, top, vector * LANES, &state->down, witness);
 }
 
@@ -24,12 +22,12 @@ INLINE vec column(reduction how, int size, int stride, const float *top, int vec
  * with the next stays in registers: all of it in `shared`, and its last column in `last`. */
 INLINE void slide(reduction how, int size, int stride, int count, const float *cell, float *output,
                   int32_t outputs, slider *state) {
-  vec shared[CHUNK], last[CHUNK];
+  vec shared[WIDE_CHUNK], last[WIDE_CHUNK];
   UNROLLED
   for (int i = 0; i < count && size == 3; i++) {
-    shared[i] = column(how, size, stride, cell, i, state);
+    shared[i] = column(how, size, cell, i, state);
     if (stride != 1) continue;
-    last[i] = column(how, size, stride, lw_from(cell, state->across[0]), i, state);
+    last[i] = column(how, size, lw_from(cell, state->across[0]), i, state);
     shared[i] = combine_weighted(how, shared[i], last[i], state->weight);
   }
   if (stride == 1) cell = lw_from(cell, state->across[0]);
@@ -38,11 +36,11 @@ INLINE void slide(reduction how, int size, int stride, int count, const float *c
     const float *outer = lw_from(inner, state->across[size - 2]);
     UNROLLED
     for (int i = 0; i < count; i++) {
-      vec result = size == 3 ? shared[i] : column(how, size, stride, inner, i, state);
+      vec result = size == 3 ? shared[i] : column(how, size, inner, i, state);
       if (stride == 2)
-        result = combine_weighted(how, result, column(how, size, stride, inner, i, state),
+        result = combine_weighted(how, result, column(how, size, inner, i, state),
                                   state->weight);
-      const vec newest = column(how, size, stride, outer, i, state);
+      const vec newest = column(how, size, outer, i, state);
       result = size == 3 ? combine_weighted(how, result, newest, state->weight)
                          : combine(how, result, newest);
       vec_store(output + i * LANES, finish(how, result, state->scale));
@@ -52,6 +50,13 @@ INLINE void slide(reduction how, int size, int stride, int count, const float *c
     cell = size == 3 ? outer : lw_from(cell, state->input_step);
     output = lw_to(output, state->output_step);
   } while (--outputs > 0);
+}
+
+/* Memory is fastest read in order, so a few pixels go through all their chunks before the next. */
+static int32_t choose_segment(const lw_block *block) {
+  const size_t pixel = block->input_step[LW_X];
+  const int32_t stride = block->axis[LW_X].stride;
+  return pixel >= 4096 && stride > 1 ? 1 : lw_max((int32_t)(1024 / pixel) / stride, stride == 1 ? 4 : 2);
 }
 
 /* `stride` is 0 where it is not compiled in. */
@@ -66,7 +71,8 @@ INLINE vec pool_channels(reduction how, int size, int stride, const lw_block *bl
                   {vec_splat(0), vec_splat(0), vec_splat(0), vec_splat(0)}};
   const size_t input_row = block->input_step[LW_Y] * (size_t)block->axis[LW_Y].stride;
   const size_t bytes = (size_t)block->channels * sizeof(float), chunk = CHUNK * sizeof(vec);
-  const int32_t segment = stride == 1 || bytes <= chunk ? columns->outputs : SEGMENT;
+  const bool is_common = how == QUICK_MAX || how == SUM;
+  const int32_t segment = bytes <= chunk ? columns->outputs : choose_segment(block);
   for (size_t row = 0; row < (size_t)rows->outputs; row++) {
     const float *input = lw_from(block->input, rows->input + columns->input + row * input_row);
     float *output =
@@ -74,7 +80,12 @@ INLINE vec pool_channels(reduction how, int size, int stride, const lw_block *bl
     for (int32_t left = columns->outputs; left > 0; left -= segment) {
       const int32_t outputs = lw_min(left, segment);
       size_t at = 0;
-      for (; (how == QUICK_MAX || how == SUM) && at + chunk <= bytes; at += chunk) {
+      for (; is_common && stride == 2 && at + 2 * chunk <= bytes; at += 2 * chunk) {
+        slide(how, size, stride, WIDE_CHUNK, lw_from(input, at), lw_to(output, at), outputs, &state);
+      }
+      /* A last chunk that is mostly new moves back to overlap the one before. */
+      for (; is_common && bytes >= chunk && at + chunk / 2 < bytes; at += chunk) {
+        if (at > bytes - chunk) at = bytes - chunk;
         slide(how, size, stride, CHUNK, lw_from(input, at), lw_to(output, at), outputs, &state);
       }
       for (; at < bytes; at += sizeof(vec)) {

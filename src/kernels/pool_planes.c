@@ -16,15 +16,15 @@ INLINE vec columns_at(reduction how, int size, const float *cells, int vector, p
   return take_column(how, size, false, cells, vector * LANES, &row->down, &row->witnesses[vector]);
 }
 
-INLINE vec one_column(reduction how, bool is_padding, const float *cell, plane_row *row) {
+INLINE vec one_column(reduction how, int size, bool is_padding, const float *cell, plane_row *row) {
   if (is_padding) return vec_splat(identity(how));
-  return take_column(how, 3, true, cell, 0, &row->down, &row->witnesses[1]);
+  return take_column(how, size, true, cell, 0, &row->down, &row->witnesses[1]);
 }
 
 /* Two vectors of cells, split into evens and odds, are two taps of each window. The third is one of
  * those moved by a lane. */
 INLINE void pool_strided_row(reduction how, int size, plane_row *row) {
-  vec before = one_column(how, size == 2 || row->pads_left, row->input, row),
+  vec before = one_column(how, size, size == 2 || row->pads_left, row->input, row),
       scale = row->first_scale;
   const float *cells = row->input + (size == 3 && !row->pads_left);
   for (float *to = row->output; to < row->last_output; to += LANES, cells += 2 * LANES) {
@@ -43,33 +43,37 @@ INLINE void pool_strided_row(reduction how, int size, plane_row *row) {
   vec result = vec_odds(low, high);
   if (size == 3 || !row->pads_right) result = combine(how, result, evens);
   if (size == 3 || row->pads_right) {
-    const vec after = one_column(how, size == 2 || row->pads_right, row->last_cell, row);
+    const vec after = one_column(how, size, size == 2 || row->pads_right, row->last_cell, row);
     result = combine(how, result, vec_shift_out(evens, after));
   }
   vec_store(row->last_output, finish(how, result, row->last_scale));
 }
 
-/* A vector of cells is one tap of each window, and the other two are it moved by a lane or two. */
-INLINE void pool_unstrided_row(reduction how, plane_row *row) {
-  const float *cells = row->input + !row->pads_left;
-  vec middle = one_column(how, row->pads_left, row->input, row);
-  vec right = one_column(how, false, cells++, row), scale = row->first_scale;
+/* A vector of cells is one tap of each window, and the others are it moved by a lane or two. A
+ * window that is 2 wide has only the middle and the right tap. */
+INLINE void pool_unstrided_row(reduction how, int size, plane_row *row) {
+  const float *cells = row->input + (size == 3 && !row->pads_left);
+  vec middle = one_column(how, size, size == 2 || row->pads_left, row->input, row);
+  vec right = one_column(how, size, false, cells++, row), scale = row->first_scale;
   for (float *to = row->output; to < row->last_output; to += LANES, cells += LANES) {
-    const vec next_right = columns_at(how, 3, cells, 0, row),
+    const vec next_right = columns_at(how, size, cells, 0, row),
               next_middle = vec_shift_in(right, next_right);
-    const vec pair = combine(how, next_middle, next_right);
-    vec_store(to, finish(how, combine(how, pair, vec_shift_in(middle, next_middle)), scale));
+    vec result = combine(how, next_middle, next_right);
+    if (size == 3) result = combine(how, result, vec_shift_in(middle, next_middle));
+    vec_store(to, finish(how, result, scale));
     middle = next_middle;
     right = next_right;
     scale = row->scale;
   }
 
-  cells = row->last_cell - LANES - !row->pads_right;
-  const vec left = columns_at(how, 3, cells, 0, row);
-  middle = vec_shift_out(left, one_column(how, false, cells + LANES, row));
-  right = vec_shift_out(middle, one_column(how, row->pads_right, row->last_cell, row));
-  vec_store(row->last_output,
-            finish(how, combine(how, combine(how, left, middle), right), row->last_scale));
+  cells = row->last_cell - LANES - !row->pads_right + (size == 2);
+  vec result = middle = columns_at(how, size, cells, 0, row);
+  if (size == 3) {
+    middle = vec_shift_out(middle, one_column(how, size, false, cells + LANES, row));
+    result = combine(how, result, middle);
+  }
+  right = vec_shift_out(middle, one_column(how, size, row->pads_right, row->last_cell, row));
+  vec_store(row->last_output, finish(how, combine(how, result, right), row->last_scale));
 }
 
 INLINE vec pool_planes(reduction how, int size, int stride, const lw_block *block,
@@ -99,7 +103,7 @@ INLINE vec pool_planes(reduction how, int size, int stride, const lw_block *bloc
       if (stride == 2) {
         pool_strided_row(how, size, &row);
       } else {
-        pool_unstrided_row(how, &row);
+        pool_unstrided_row(how, size, &row);
       }
       row.input = lw_from(row.input, input_row);
       row.output = lw_to(row.output, block->output_step[LW_Y]);
@@ -108,16 +112,18 @@ INLINE vec pool_planes(reduction how, int size, int stride, const lw_block *bloc
   return vec_add(row.witnesses[0], row.witnesses[1]);
 }
 
-DEFINE_PATCHES(size_2, false, pool_planes, 2, 2);
+DEFINE_PATCHES(size_2_stride_1, false, pool_planes, 2, 1);
+DEFINE_PATCHES(size_2_stride_2, false, pool_planes, 2, 2);
 DEFINE_PATCHES(size_3_stride_1, false, pool_planes, 3, 1);
 DEFINE_PATCHES(size_3_stride_2, false, pool_planes, 3, 2);
 
 void lw_pool_planes(const lw_block *block) {
   const lw_axis *x = &block->axis[LW_X];
-  patch_function *const *table = x->stride == 1 ? size_3_stride_1 : size_3_stride_2;
+  static patch_function *const *const tables[2][2] = {{size_2_stride_1, size_2_stride_2},
+ {size_3_stride_1, size_3_stride_2}};
   for (int32_t row = 0; row < block->axis[LW_Y].out;) {
     const stretch rows = cut_stretch(block, LW_Y, row);
-    pool_patch(x->kernel == 2 ? size_2 : table, block, &rows, NULL);
+    pool_patch(tables[x->kernel - 2][x->stride - 1], block, &rows, NULL);
     row += rows.outputs;
   }
 }

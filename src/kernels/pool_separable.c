@@ -28,8 +28,15 @@ static pass row_pass(const lw_block *block, const float *input, float *output) {
 static void pool_rows(reduction how, const lw_block *block, const float *input, float *output,
                       lw_range rows) {
   const lw_axis *x = &block->axis[LW_X];
-  const size_t pixel = (size_t)block->channels * sizeof(float), line = pixel * (size_t)x->in;
-  for (int32_t row = rows.begin; row < rows.end; row++) {
+  const lw_axis *y = &block->axis[LW_Y];
+  size_t pixel = (size_t)block->channels * sizeof(float), line = pixel * (size_t)x->in;
+  const float *reduced = block->scratch;
+  if (y->kernel == 1 && lw_length(lw_interior(y)) == y->out) {
+    pixel = block->input_step[LW_X];
+    line = block->input_step[LW_Y] * (size_t)y->stride;
+    reduced = lw_from(input, (size_t)lw_cell(y, rows.begin, 0) * block->input_step[LW_Y]);
+  }
+  for (int32_t row = rows.begin; row < rows.end && reduced == block->scratch; row++) {
     float *to = lw_to(block->scratch, (size_t)(row - rows.begin) * line);
     run_pass(how, row_pass(block, input, to), block, LW_Y, row, block->input_step[LW_Y]);
   }
@@ -39,7 +46,7 @@ static void pool_rows(reduction how, const lw_block *block, const float *input, 
   output = lw_to(output, (size_t)rows.begin * block->output_step[LW_Y]);
   pass job = {.length = (size_t)block->channels};
   for (int32_t column = 0; column < x->out; column++) {
-    job.input = block->scratch;
+    job.input = reduced;
     job.output = lw_to(output, (size_t)column * block->output_step[LW_X]);
     if (column != interior.begin || lw_length(interior) < 2) {
       job.repeats = lw_length(rows);

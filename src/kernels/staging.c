@@ -112,28 +112,23 @@ INLINE void move_lanes(bool gathers, bool is_half, const lw_lane_copy *copy) {
   UNROLLED
   for (int lane = 0; lane < LANES; lane++) offsets[lane] = copy->offsets[lane];
   const size_t step = copy->vector_step, length = copy->length, size = element_size(is_half);
-  for (size_t index = 0; index < copy->rows; index++) {
-    char *row = (char *)copy->rows_base + index * copy->row_step;
-    char *vectors = (char *)copy->vectors + index * length * step;
-    if (length >= LANES) {
-      char *const last = row + (length - LANES) * size, *const last_vectors =
-                                                            vectors + (length - LANES) * step;
-      for (;;) {
-        move_square(&k, gathers, is_half, row, offsets, vectors, step);
-        if (row == last) break;
-        row += LANES * size;
-        vectors += LANES * step;
-        if (row > last) row = last, vectors = last_vectors;
-      }
-      continue;
-    }
-    for (size_t i = 0; i < length; i++, row += size, vectors += step) {
+  const size_t squares = length / LANES, overlap = LANES - length % LANES;
+  char *first_cell = copy->rows_base, *first_vector = (char *)copy->vectors;
+  for (size_t rows = copy->rows; rows > 0;
+       rows--, first_cell += copy->row_step, first_vector += copy->vector_row_step) {
+    char *row = first_cell, *vectors = first_vector;
+    for (size_t i = 0; squares == 0 && i < length; i++, row += size, vectors += step) {
       for (size_t lane = LANES; lane-- > 0;) {
         char *cell = row + copy->offsets[lane], *element = vectors + lane * sizeof(float);
         move_element(&k, gathers && is_half, !gathers && is_half, gathers ? cell : element,
                      gathers ? element : cell);
       }
     }
+    if (squares == 0) continue;
+    for (char *const end = row + squares * LANES * size; row != end; row += LANES * size, vectors += LANES * step)
+      move_square(&k, gathers, is_half, row, offsets, vectors, step);
+    if (overlap < LANES)
+      move_square(&k, gathers, is_half, row - overlap * size, offsets, vectors - overlap * step, step);
   }
 }
 
@@ -143,9 +138,10 @@ void lw_deinterleave(const lw_lane_copy *copy) { move_lanes(false, false, copy);
 void lw_deinterleave_halves(const lw_lane_copy *copy) { move_lanes(false, true, copy); }
 
 void lw_repeat(const float *from, size_t count, size_t copies, float *to) {
-  for (size_t i = 0; i < count; i++, to += copies) {
-    const vec value = vec_splat(from[i]);
-    for (size_t done = 0; done < copies; done += LANES) vec_store(to + done, value);
+  for (const float *end = from + count; from != end; from++, to += copies) {
+    const vec value = vec_splat(*from);
+    vec_store(to, value);
+    for (size_t done = LANES; done < copies; done += LANES) vec_store(to + done, value);
   }
 }
 

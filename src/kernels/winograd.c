@@ -34,6 +34,7 @@ INLINE vec weighted_sum(int count, const float *factors, const vec *terms) {
   for (int i = 0; i < count; i++) {
     if (factors[i] == 1 || (factors[i] != 0 && factors[first] == 0)) first = i;
   }
+  /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): count is never 0. */
   vec sum = factors[first] == 1 ? terms[first] : vec_mul(terms[first], vec_splat(factors[first]));
   UNROLLED
   for (int i = 0; i < count; i++) {

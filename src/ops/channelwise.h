@@ -33,10 +33,6 @@ typedef struct {
   float *weights;
 } lw_channelwise;
 
-/* Staged pixels of a multiple of this many bytes are spaced by one more cache line. Otherwise one
- * vector of each would crowd into a few sets of the cache. */
-enum { LW_CROWDED_PIXEL = 256 };
-
 static inline bool lw_stages_output(const lw_channelwise *op) {
   return op->route == LW_ROUTE_PLANES || op->route == LW_ROUTE_BANDS ||
          (op->route == LW_ROUTE_COPIED && op->geometry.dtype != LW_FLOAT32);

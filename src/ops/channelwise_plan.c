@@ -12,7 +12,7 @@ enum {
 };
 
 /* Most channels in one block of NHWC. */
-enum { SEPARABLE_CHANNELS = 256, IN_PLACE_CHANNELS = 2048 };
+enum { STAGED_CHANNELS = 128, SEPARABLE_CHANNELS = 256, IN_PLACE_CHANNELS = 2048 };
 
 lw_route lw_vector_route(const lw_geometry *geometry, int32_t lanes) {
   if (geometry->output_channels < lanes) return LW_ROUTE_BANDS;
@@ -76,7 +76,7 @@ static int32_t choose_block(lw_channelwise *op, bool is_separable) {
   }
   const bool is_staged = op->route == LW_ROUTE_COPIED;
   const bool reuses_columns = is_separable && axis[LW_X].out > 1;
-  const int32_t channels = is_staged        ? LW_MOST_REPEATED_CHANNELS
+  const int32_t channels = is_staged        ? STAGED_CHANNELS
                            : reuses_columns ? SEPARABLE_CHANNELS
                                             : IN_PLACE_CHANNELS;
   const int32_t group = lw_min(op->vectors, channels / lanes);
@@ -122,10 +122,11 @@ static void lay_out_scratch(lw_channelwise *op, bool is_separable) {
   const int32_t lanes = op->lanes;
   const int32_t channels =
       op->route == LW_ROUTE_PLANAR ? 1 : lanes * lw_divide_up(op->vectors, op->groups);
-  const uint64_t pixel = (uint64_t)channels * sizeof(float), padded_pixel = pixel + LW_CACHE_LINE;
+  const uint64_t pixel = (uint64_t)channels * sizeof(float);
   const uint64_t columns = (uint64_t)lw_cells(&axis[LW_X], op->extent[LW_X]);
   const bool stages_output = lw_stages_output(op);
-  const uint64_t staged_pixel = pixel < LW_CROWDED_PIXEL ? pixel : padded_pixel;
+  /* A group with fewer channels may be spaced where the largest is not. */
+  const uint64_t staged_pixel = channels < LW_CROWDED_CHANNELS ? pixel : pixel + LW_CACHE_LINE;
 
   uint64_t bytes = 0;
   if (stages_output || op->route == LW_ROUTE_COPIED) {

@@ -60,7 +60,7 @@ static int32_t units_in_block(uint64_t floats_each, int32_t total, int32_t tasks
 
 /* The bytes of `pixels` staged pixels, and of the spare vector after them. */
 static uint64_t staged_bytes(uint64_t pixels, int32_t channels) {
-  return lw_whole_lines(pixels * (uint64_t)channels * sizeof(float)) + LW_CACHE_LINE;
+  return lw_whole_lines(pixels * (uint64_t)lw_spaced_depth(channels) * sizeof(float)) + LW_CACHE_LINE;
 }
 
 static void choose_blocks(lw_conv *op, int32_t threads) {
@@ -79,15 +79,20 @@ static void choose_blocks(lw_conv *op, int32_t threads) {
     const int32_t tiles = units_in_block((uint64_t)(side * side) * ((uint64_t)op->inputs + columns),
                                          units, tasks, FEWEST_TILES);
     bytes = lw_lay_out_winograd(op, choose_extent(op, step, tiles));
+  } else if (op->reads_in_place) {
+    const uint64_t cells = (uint64_t)axis[LW_Y].stride * (uint64_t)axis[LW_X].stride;
+    choose_extent(op, 1, units_in_block(cells * (uint64_t)op->inputs + columns, units, tasks, FEWEST_ROWS));
+    bytes = (uint64_t)(op->depth / op->inputs) * sizeof(size_t);
   } else {
     const int32_t pixels = choose_extent(
         op, 1, units_in_block((uint64_t)op->depth + columns, units, tasks, FEWEST_ROWS));
     if (!lw_is_pointwise(axis)) bytes = (uint64_t)pixels * (uint64_t)op->depth * sizeof(float);
   }
   op->staged_input = (size_t)(bytes = lw_whole_lines(bytes));
-  if (stages_input(op)) {
-    bytes += staged_bytes((uint64_t)lw_cells(&axis[LW_Y], op->extent[LW_Y]) *
-                              (uint64_t)lw_cells(&axis[LW_X], op->extent[LW_X]),
+  if (stages_input(op) || op->reads_in_place) {
+    int32_t (*const cells)(const lw_axis *, int32_t) = op->reads_in_place ? lw_span : lw_cells;
+    bytes += staged_bytes((uint64_t)cells(&axis[LW_Y], op->extent[LW_Y]) *
+                              (uint64_t)cells(&axis[LW_X], op->extent[LW_X]),
                           op->inputs);
   }
   op->staged_output = (size_t)bytes;
@@ -116,6 +121,7 @@ static lw_status make_dense(lw_op_request *request, const lw_filter *filter,
   conv.vectors = lw_divide_up(conv.columns, lanes);
   conv.depth = filter->size[LW_Y] * filter->size[LW_X] * conv.inputs;
   conv.winograd = lw_choose_algorithm(&conv, options);
+  conv.reads_in_place = lw_should_read_in_place(&conv);
   if (lw_is_pointwise(geometry->axis)) join_rows(conv.geometry.axis);
   choose_blocks(&conv, request->threads);
 
@@ -163,6 +169,26 @@ lw_status lw_make_conv(lw_op_request *request, const lw_weights *weights,
   return status;
 }
 
+/* The part's group of channels, staged if it must be. */
+static lw_view take_input(const lw_conv_part *part) {
+  const lw_conv *op = part->op;
+  const lw_region *region = &part->region;
+  const lw_axis *y = &region->axis[LW_Y], *x = &region->axis[LW_X];
+  const lw_range channels = {part->group * op->inputs, (part->group + 1) * op->inputs};
+  const int32_t origin[] = {0, 0}, cells[] = {lw_span(y, y->out), lw_span(x, x->out)};
+  float *staged = lw_to(part->scratch, op->staged_input);
+  if (op->reads_in_place && (stages_input(op) || op->groups > 1 || !lw_is_unpadded(region, origin, cells)))
+    return lw_stage_padded(op->kernels, region, origin, cells, channels, staged, op->inputs);
+  lw_view input = region->input;
+  if (stages_input(op)) {
+    input = lw_pixel_view(staged, input.size, lw_spaced_depth(op->inputs));
+    lw_stage(op->kernels, &region->input, channels, 1, &input);
+  } else {
+    input.data += (size_t)channels.begin * sizeof(float);
+  }
+  return input;
+}
+
 void lw_run_conv(const lw_op *base, const lw_buffers *buffers, int32_t index) {
   const lw_conv *op = (const lw_conv *)base;
   const lw_kernels *kernels = op->kernels;
@@ -181,18 +207,11 @@ void lw_run_conv(const lw_op *base, const lw_buffers *buffers, int32_t index) {
   part.vectors.end =
       slice == op->slices - 1 ? op->vectors : part.vectors.end * kernels->panel_vectors;
 
-  const int32_t first_input = group * op->inputs, first_output = group * op->outputs;
-  if (stages_input(op)) {
-    part.region.input =
-        lw_pixel_view(lw_to(part.scratch, op->staged_input), block.input.size, op->inputs);
-    lw_stage(kernels, &block.input, (lw_range){first_input, first_input + op->inputs}, 1,
-             &part.region.input);
-  } else {
-    part.region.input.data += (size_t)first_input * sizeof(float);
-  }
+  const int32_t first_output = group * op->outputs;
+  part.region.input = take_input(&part);
   if (stages_output(op)) {
     part.region.output =
-        lw_pixel_view(lw_to(part.scratch, op->staged_output), block.output.size, op->columns);
+        lw_pixel_view(lw_to(part.scratch, op->staged_output), block.output.size, lw_spaced_depth(op->columns));
   } else {
     part.region.output.data += (size_t)first_output * sizeof(float);
   }

@@ -10,6 +10,7 @@ typedef struct {
   lw_op op;
   const lw_kernels *kernels;
   const lw_winograd *winograd; /* NULL for direct convolution */
+  bool reads_in_place; /* the product reads windows where they lie, in a padded block */
   lw_geometry geometry;
   int32_t groups, inputs, outputs; /* the last two per group */
   int32_t columns, vectors;        /* outputs, made up to at least a vector; and in vectors */
@@ -47,13 +48,17 @@ bool lw_suits_winograd(const lw_axis axis[2]);
 /* The Winograd tile to use, or NULL for direct convolution. */
 const lw_winograd *lw_choose_algorithm(const lw_conv *op, const lw_conv_options *options);
 
+/* Whether a direct convolution is better off not copying each window. */
+bool lw_should_read_in_place(const lw_conv *op);
+
 /* Fills bias, filter and transformed. */
 void lw_pack_conv(const lw_conv *op, const lw_filter *filter);
 
 /* Whether each output's window is one input pixel, at the same place. */
 bool lw_is_pointwise(const lw_axis axis[2]);
 
-/* Needs scratch for the windows of all the part's outputs, unless they are pointwise. */
+/* Needs scratch for the windows of all the part's outputs, unless they are pointwise; or, if it
+ * reads in place, a part with no padding and a size_t for each tap. */
 void lw_convolve_directly(const lw_conv_part *part);
 
 /* Sets products and spare_tile, and returns the bytes of scratch that `tiles` at a time need. */

@@ -1,4 +1,4 @@
-/* Direct convolution: a block's windows become the rows of a matrix, to multiply by the filter. */
+/* Direct convolution: a block's windows are the rows of a matrix, to multiply by the filter. */
 #include "ops/conv.h"
 
 bool lw_is_pointwise(const lw_axis axis[2]) {
@@ -48,6 +48,20 @@ static void copy_all_windows(const lw_conv_part *part) {
   }
 }
 
+/* A window's pieces are its rows, or if it is dilated its taps. */
+static void find_pieces(const lw_conv_part *part, lw_gemm *gemm) {
+  const lw_axis *y = &part->region.axis[LW_Y], *x = &part->region.axis[LW_X];
+  const lw_view *input = &part->region.input;
+  const int32_t together = x->dilation == 1 ? x->kernel : 1;
+  size_t *starts = (size_t *)part->scratch;
+  gemm->piece_starts = starts;
+  gemm->piece = (size_t)together * (size_t)part->op->inputs;
+  for (int32_t row = 0; row < y->kernel; row++) {
+    for (int32_t tap = 0; tap < x->kernel; tap += together)
+      *starts++ = (size_t)row * input->step[LW_Y] + (size_t)(tap * x->dilation) * input->step[LW_X];
+  }
+}
+
 void lw_convolve_directly(const lw_conv_part *part) {
   const lw_conv *op = part->op;
   const lw_view *input = &part->region.input, *output = &part->region.output;
@@ -61,20 +75,24 @@ void lw_convolve_directly(const lw_conv_part *part) {
                   .columns = op->columns,
                   .vectors = part->vectors,
                   .clamp = part->clamp};
-  if (lw_is_pointwise(op->geometry.axis)) {
+  size_t a_row = (size_t)gemm.rows * gemm.a_step;
+  if (op->reads_in_place || lw_is_pointwise(op->geometry.axis)) {
     gemm.a = lw_pixel(input, 0, 0);
-    gemm.a_step = input->step[LW_X];
+    gemm.a_step = input->step[LW_X] * (size_t)part->region.axis[LW_X].stride;
+    a_row = input->step[LW_Y] * (size_t)part->region.axis[LW_Y].stride;
+    if (op->reads_in_place) find_pieces(part, &gemm);
   } else {
     copy_all_windows(part);
   }
 
-  /* Whole rows of the output follow each other, and make one matrix. */
-  const bool rows_touch = output->step[LW_Y] == (size_t)output->size[LW_X] * output->step[LW_X];
+  /* Rows that follow each other make one matrix. */
+  const bool rows_touch = output->step[LW_Y] == (size_t)gemm.rows * gemm.c_step && a_row == (size_t)gemm.rows * gemm.a_step;
   if (rows_touch) gemm.rows *= output->size[LW_Y];
+  const float *const first = gemm.a;
   for (int32_t row = 0; row < (rows_touch ? 1 : output->size[LW_Y]); row++) {
+    gemm.a = lw_from(first, (size_t)row * a_row);
     gemm.c = lw_pixel(output, row, 0);
     if (part->addend) gemm.addend = lw_from(part->addend, (size_t)row * output->step[LW_Y]);
     op->kernels->multiply(&gemm);
-    gemm.a = lw_from(gemm.a, (size_t)gemm.rows * gemm.a_step);
   }
 }

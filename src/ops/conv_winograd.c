@@ -34,40 +34,18 @@ static void set_point_steps(size_t step[2], int32_t side, size_t point) {
   step[LW_X] = point;
 }
 
-/* Copies the rectangle of `size` pixels between two views. */
-static void copy_corner(const lw_kernels *kernels, lw_view from, const lw_view *to,
-                        const int32_t size[2], int32_t channels) {
-  from.size[LW_Y] = size[LW_Y];
-  from.size[LW_X] = size[LW_X];
-  lw_stage(kernels, &from, (lw_range){0, channels}, 1, to);
-}
-
-static lw_view view_at(lw_view view, int32_t row, int32_t column) {
-  view.data = (char *)lw_pixel(&view, row, column);
-  return view;
-}
-
 /* The cells under the tile whose first output is `at`: in place, or else padded in scratch. */
 static lw_view input_tile(const lw_conv_part *part, const int32_t at[2]) {
   const lw_conv *op = part->op;
-  const int32_t side = lw_winograd_side(op->winograd);
-  int32_t skipped[2], first[2], size[2];
-  for (int i = LW_Y; i <= LW_X; i++) {
-    const int32_t start = lw_cell(&part->region.axis[i], at[i], 0);
-    const lw_range inside = lw_inside(start, 1, side, part->region.axis[i].in);
-    size[i] = lw_length(inside);
-    skipped[i] = inside.begin;
-    first[i] = size[i] > 0 ? start + inside.begin : 0;
-  }
-  const lw_view cells = view_at(part->region.input, first[LW_Y], first[LW_X]);
-  if (size[LW_Y] == side && size[LW_X] == side && op->inputs == tile_inputs(op)) return cells;
-
+  const lw_region *region = &part->region;
+  const int32_t side = lw_winograd_side(op->winograd), size[] = {side, side};
   float *spare = lw_to(part->scratch, op->spare_tile);
-  const lw_view padded = lw_pixel_view(spare, (int32_t[]){side, side}, tile_inputs(op));
-  const lw_view inner = view_at(padded, skipped[LW_Y], skipped[LW_X]);
-  op->kernels->zero(spare, (size_t)(side * side) * (size_t)tile_inputs(op));
-  copy_corner(op->kernels, cells, &inner, size, op->inputs);
-  return padded;
+  if (op->inputs < tile_inputs(op)) {
+    op->kernels->zero(spare, (size_t)(side * side) * (size_t)tile_inputs(op));
+  } else if (lw_is_unpadded(region, at, size)) {
+    return lw_view_at(region->input, lw_cell(&region->axis[LW_Y], at[LW_Y], 0), lw_cell(&region->axis[LW_X], at[LW_X], 0));
+  }
+  return lw_stage_padded(op->kernels, region, at, size, (lw_range){0, op->inputs}, spare, tile_inputs(op));
 }
 
 static void write_tile(const lw_conv_part *part, const int32_t at[2], lw_transform *job) {
@@ -79,10 +57,10 @@ static void write_tile(const lw_conv_part *part, const int32_t at[2], lw_transfo
     ranges[i] = (lw_range){at[i], lw_min(at[i] + outputs, part->region.axis[i].out)};
     size[i] = lw_length(ranges[i]);
   }
-  lw_view target = view_at(part->region.output, at[LW_Y], at[LW_X]);
+  lw_view target = lw_view_at(part->region.output, at[LW_Y], at[LW_X]);
   target.data += (size_t)first * sizeof(float);
   const bool is_whole = size[LW_Y] == outputs && size[LW_X] == outputs;
-  const lw_view written =
+  lw_view written =
       is_whole ? target
                : lw_pixel_view(lw_to(part->scratch, op->spare_tile), (int32_t[]){outputs, outputs},
                                (int32_t)job->channels);
@@ -95,7 +73,9 @@ static void write_tile(const lw_conv_part *part, const int32_t at[2], lw_transfo
     tile.region = lw_subregion(&part->region, ranges);
     lw_convolve_directly(&tile);
   } else if (!is_whole) {
-    copy_corner(op->kernels, written, &target, size, (int32_t)job->channels);
+    written.size[LW_Y] = size[LW_Y];
+    written.size[LW_X] = size[LW_X];
+    lw_stage(op->kernels, &written, (lw_range){0, (int32_t)job->channels}, 1, &target);
   }
 }
 

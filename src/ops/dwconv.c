@@ -12,7 +12,7 @@ static void pack_weights(const lw_channelwise *op, const lw_filter *filter, size
   for (int32_t vector = 0; vector < op->vectors; vector++, to += op->vector_weights) {
     const bool taps_touch = filter->tap_step == 1;
     lw_lane_copy copy = {(void *)filter->data,  {0},        taps_touch ? 1 : taps, tap_bytes,
-                         taps_touch ? taps : 1, to + lanes, vector_bytes};
+                         taps_touch ? taps : 1, to + lanes, vector_bytes, vector_bytes};
     for (size_t lane = 0; lane < lanes; lane++) {
       const size_t channel = (size_t)lw_lane_channel(op, vector, (int32_t)lane);
       to[lane] = filter->bias ? filter->bias[channel] : 0;

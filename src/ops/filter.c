@@ -65,17 +65,17 @@ static lw_status refuse_misfit(const lw_op_request *request, const fitting *fit,
                                lw_filter_layout order) {
   const lw_tensor_type *input = &request->input;
   lw_report groups = {""}, order_hint = {""}, layout_hint = {""};
-  if (fit->groups > 1) LW_REFUSE(&groups, " and O both multiples of groups = %d", fit->groups);
+  if (fit->groups > 1) lw_fail(&groups, LW_OK, " and O both multiples of groups = %d", fit->groups);
 
   lw_filter_layout better = other_order(fit, order, true);
   if (!better) better = other_order(fit, order, false);
-  if (better) LW_REFUSE(&order_hint, "; it would fit with filterLayout: '%s'", orders[better].name);
+  if (better) lw_fail(&order_hint, LW_OK, "; it would fit with filterLayout: '%s'", orders[better].name);
 
   const lw_layout flipped = input->layout == LW_LAYOUT_NHWC ? LW_LAYOUT_NCHW : LW_LAYOUT_NHWC;
   const fitting flipped_fit = {fit->weights, lw_channels(input->shape, flipped), fit->groups};
   lw_filter unused;
   if (read_filter(&flipped_fit, lw_filter_order(fit->weights, flipped), &unused)) {
-    LW_REFUSE(&layout_hint, "; it would fit with layout: '%s'", lw_layout_name(flipped));
+    lw_fail(&layout_hint, LW_OK, "; it would fit with layout: '%s'", lw_layout_name(flipped));
   }
   return LW_REFUSE(request->report,
                    "filter shape %S is not %s ('%s') for the %s input %S with C = %d%s%s%s",

@@ -12,7 +12,8 @@ typedef struct {
  * %S (four sizes), %R (sizes, then their count) and %T (a pointer to an lw_tensor_type). */
 lw_status lw_fail(lw_report *report, lw_status status, const char *format, ...);
 
-#define LW_REFUSE(report, ...) lw_fail(report, LW_INVALID_ARGUMENT, __VA_ARGS__)
+#define LW_REFUSE(report, ...)                                                                     \
+  (lw_fail(report, LW_INVALID_ARGUMENT, __VA_ARGS__), LW_INVALID_ARGUMENT)
 
 lw_status lw_fail_to_allocate(lw_report *report);
 

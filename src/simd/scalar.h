@@ -3,6 +3,7 @@
 
 typedef float vec;
 #define LANES 1
+#define PREFETCHES 0
 #define REGISTERS 16
 #define FUSES_MADD 0
 #define QUICK_MAX_KEEPS_NAN 0

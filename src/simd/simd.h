@@ -51,6 +51,9 @@
 #define KEEP_ORDER(value) (void)0
 #endif
 
+#ifndef PREFETCHES
+#define PREFETCHES 1
+#endif
 #ifndef HIDE_VALUE
 #define HIDE_VALUE(value) (void)0
 #endif
@@ -61,6 +64,12 @@
 #define CHANNEL_BYTES 4
 #include "simd/common.h"
 #endif
+
+/* Asks for the cache line at an address that may lie outside any buffer. WebAssembly cannot. */
+INLINE void prefetch(uintptr_t address) {
+  /* NOLINTNEXTLINE(performance-no-int-to-ptr): a pointer may not leave its buffer. */
+  if (PREFETCHES) __builtin_prefetch((const void *)address);
+}
 
 INLINE vec vec_clamp(vec value, vec min, vec max) {
   return vec_min_quick(vec_max_quick(value, min), max);

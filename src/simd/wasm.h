@@ -3,6 +3,7 @@
 
 typedef float vec __attribute__((vector_size(16)));
 #define LANES 4
+#define PREFETCHES 0
 
 /* Engines allocate registers in the order that they are given, and LLVM, which sees no limit on
  * locals, would put off each operation until its result is used. */
