@@ -45,7 +45,9 @@ export async function race(jobs: Job[], seconds: number): Promise<(job: Job) => 
   for (let round = 0; round < MIN_ROUNDS || performance.now() < end; round++) {
     // In a fixed order, garbage collections would fall on the same jobs in every round.
     const turns = [...estimates].map((entry) => ({ entry, place: Math.random() }));
-    for (const { entry: [job, estimate] } of turns.sort((a, b) => a.place - b.place)) {
+    for (const {
+      entry: [job, estimate],
+    } of turns.sort((a, b) => a.place - b.place)) {
       // Brings back the data that the other jobs pushed out of the cache.
       if (estimate < LONG_JOB_MS) await job();
       const each = await timeRuns(job, Math.ceil(SLICE_MS / (best.get(job) ?? estimate)));

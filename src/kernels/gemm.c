@@ -125,8 +125,11 @@ void lw_multiply(const lw_gemm *job) {
     const int32_t strips = lw_divide_up(job->rows, height), count = (end - begin) / width;
     /* A few rows wait for the next part of B, and many for their own next ones. */
     const bool is_tall = PREFETCHES && strips > 16;
-    strip part = {0, {begin, end}, (uintptr_t)job->b + (size_t)end * vector_bytes,
-                  (uintptr_t)(is_tall ? lw_divide_up(height * (int32_t)sizeof(float), count) : lw_divide_up(width * (int32_t)sizeof(vec), strips))};
+    strip part = {0,
+                  {begin, end},
+                  (uintptr_t)job->b + (size_t)end * vector_bytes,
+                  (uintptr_t)(is_tall ? lw_divide_up(height * (int32_t)sizeof(float), count)
+                                      : lw_divide_up(width * (int32_t)sizeof(vec), strips))};
     for (int32_t rest = job->rows, rows; rest > 0; rest -= rows, part.row += (size_t)rows) {
       /* The last two tiles share their rows evenly, as a very low one waits on its own sums. */
       rows = rest <= height ? rest : rest < 2 * height ? (rest + 1) / 2 : height;

@@ -38,8 +38,7 @@ INLINE void slide(reduction how, int size, int stride, int count, const float *c
     for (int i = 0; i < count; i++) {
       vec result = size == 3 ? shared[i] : column(how, size, inner, i, state);
       if (stride == 2)
-        result = combine_weighted(how, result, column(how, size, inner, i, state),
-                                  state->weight);
+        result = combine_weighted(how, result, column(how, size, inner, i, state), state->weight);
       const vec newest = column(how, size, outer, i, state);
       result = size == 3 ? combine_weighted(how, result, newest, state->weight)
                          : combine(how, result, newest);
@@ -56,7 +55,9 @@ INLINE void slide(reduction how, int size, int stride, int count, const float *c
 static int32_t choose_segment(const lw_block *block) {
   const size_t pixel = block->input_step[LW_X];
   const int32_t stride = block->axis[LW_X].stride;
-  return pixel >= 4096 && stride > 1 ? 1 : lw_max((int32_t)(1024 / pixel) / stride, stride == 1 ? 4 : 2);
+  return pixel >= 4096 && stride > 1
+             ? 1
+             : lw_max((int32_t)(1024 / pixel) / stride, stride == 1 ? 4 : 2);
 }
 
 /* `stride` is 0 where it is not compiled in. */
@@ -81,7 +82,8 @@ INLINE vec pool_channels(reduction how, int size, int stride, const lw_block *bl
       const int32_t outputs = lw_min(left, segment);
       size_t at = 0;
       for (; is_common && stride == 2 && at + 2 * chunk <= bytes; at += 2 * chunk) {
-        slide(how, size, stride, WIDE_CHUNK, lw_from(input, at), lw_to(output, at), outputs, &state);
+        slide(how, size, stride, WIDE_CHUNK, lw_from(input, at), lw_to(output, at), outputs,
+              &state);
       }
       /* A last chunk that is mostly new moves back to overlap the one before. */
       for (; is_common && bytes >= chunk && at + chunk / 2 < bytes; at += chunk) {

@@ -120,7 +120,7 @@ DEFINE_PATCHES(size_3_stride_2, false, pool_planes, 3, 2);
 void lw_pool_planes(const lw_block *block) {
   const lw_axis *x = &block->axis[LW_X];
   static patch_function *const *const tables[2][2] = {{size_2_stride_1, size_2_stride_2},
- {size_3_stride_1, size_3_stride_2}};
+                                                      {size_3_stride_1, size_3_stride_2}};
   for (int32_t row = 0; row < block->axis[LW_Y].out;) {
     const stretch rows = cut_stretch(block, LW_Y, row);
     pool_patch(tables[x->kernel - 2][x->stride - 1], block, &rows, NULL);

@@ -125,10 +125,12 @@ INLINE void move_lanes(bool gathers, bool is_half, const lw_lane_copy *copy) {
       }
     }
     if (squares == 0) continue;
-    for (char *const end = row + squares * LANES * size; row != end; row += LANES * size, vectors += LANES * step)
+    for (char *const end = row + squares * LANES * size; row != end;
+         row += LANES * size, vectors += LANES * step)
       move_square(&k, gathers, is_half, row, offsets, vectors, step);
     if (overlap < LANES)
-      move_square(&k, gathers, is_half, row - overlap * size, offsets, vectors - overlap * step, step);
+      move_square(&k, gathers, is_half, row - overlap * size, offsets, vectors - overlap * step,
+                  step);
   }
 }
 

@@ -51,7 +51,10 @@ static void run_staged(const task *job, const lw_region *region, lw_range channe
   const lw_channelwise *op = job->op;
   const bool is_planar = op->route == LW_ROUTE_PLANES;
   const int32_t count = is_planar ? lw_length(job->vectors) * op->lanes : lw_length(channels);
-  lw_region staged = in_scratch(job, region, is_planar ? lw_spaced_depth(count) : count);
+  lw_region staged = in_scratch(job, region,
+                                is_planar || (op->multiplier == 1 && op->vector_weights > 0)
+                                    ? lw_spaced_depth(count)
+                                    : count);
   if (!lw_stages_output(op)) {
     staged.output = region->output;
     staged.output.data += (size_t)channels.begin * sizeof(float);
@@ -70,8 +73,10 @@ static void run_band(const task *job, const lw_region *region, int32_t total) {
   const int32_t copies = op->geometry.layout == LW_LAYOUT_NCHW ? 1 : op->multiplier;
   const lw_region staged = in_scratch(job, region, depth);
   const size_t vector = (size_t)lanes * sizeof(float);
-  lw_lane_copy in = lw_lane_copy_of(&region->input, job->scratch, (size_t)copies * vector, staged.input.step[LW_Y]);
-  lw_lane_copy out = lw_lane_copy_of(&region->output, (float *)staged.output.data, vector, staged.output.step[LW_Y]);
+  lw_lane_copy in = lw_lane_copy_of(&region->input, job->scratch, (size_t)copies * vector,
+                                    staged.input.step[LW_Y]);
+  lw_lane_copy out = lw_lane_copy_of(&region->output, (float *)staged.output.data, vector,
+                                     staged.output.step[LW_Y]);
   for (int32_t lane = 0; lane < lanes; lane++) {
     const size_t shift = (size_t)lw_min(lane * band, total - band);
     in.offsets[lane] = shift * (size_t)region->axis[along].stride * region->input.step[along] +

@@ -60,7 +60,8 @@ static int32_t units_in_block(uint64_t floats_each, int32_t total, int32_t tasks
 
 /* The bytes of `pixels` staged pixels, and of the spare vector after them. */
 static uint64_t staged_bytes(uint64_t pixels, int32_t channels) {
-  return lw_whole_lines(pixels * (uint64_t)lw_spaced_depth(channels) * sizeof(float)) + LW_CACHE_LINE;
+  return lw_whole_lines(pixels * (uint64_t)lw_spaced_depth(channels) * sizeof(float)) +
+         LW_CACHE_LINE;
 }
 
 static void choose_blocks(lw_conv *op, int32_t threads) {
@@ -81,7 +82,8 @@ static void choose_blocks(lw_conv *op, int32_t threads) {
     bytes = lw_lay_out_winograd(op, choose_extent(op, step, tiles));
   } else if (op->reads_in_place) {
     const uint64_t cells = (uint64_t)axis[LW_Y].stride * (uint64_t)axis[LW_X].stride;
-    choose_extent(op, 1, units_in_block(cells * (uint64_t)op->inputs + columns, units, tasks, FEWEST_ROWS));
+    choose_extent(
+        op, 1, units_in_block(cells * (uint64_t)op->inputs + columns, units, tasks, FEWEST_ROWS));
     bytes = (uint64_t)(op->depth / op->inputs) * sizeof(size_t);
   } else {
     const int32_t pixels = choose_extent(
@@ -104,7 +106,8 @@ static void choose_blocks(lw_conv *op, int32_t threads) {
    */
   const int32_t blocks = images * lw_count_blocks(axis, op->extent);
   const bool is_uneven = tasks > 1 && blocks < 4 * threads && blocks % threads != 0;
-  op->slices = is_uneven ? lw_max(lw_min(threads, op->vectors / op->kernels->panel_vectors), 1) : 1;
+  const int32_t wanted = is_uneven ? lw_max(lw_divide_up(threads, blocks), 2) : 1;
+  op->slices = lw_max(lw_min(wanted, op->vectors / op->kernels->panel_vectors), 1);
   op->op.tasks = blocks * op->slices;
 }
 
@@ -177,7 +180,8 @@ static lw_view take_input(const lw_conv_part *part) {
   const lw_range channels = {part->group * op->inputs, (part->group + 1) * op->inputs};
   const int32_t origin[] = {0, 0}, cells[] = {lw_span(y, y->out), lw_span(x, x->out)};
   float *staged = lw_to(part->scratch, op->staged_input);
-  if (op->reads_in_place && (stages_input(op) || op->groups > 1 || !lw_is_unpadded(region, origin, cells)))
+  if (op->reads_in_place &&
+      (stages_input(op) || op->groups > 1 || !lw_is_unpadded(region, origin, cells)))
     return lw_stage_padded(op->kernels, region, origin, cells, channels, staged, op->inputs);
   lw_view input = region->input;
   if (stages_input(op)) {
@@ -210,8 +214,8 @@ void lw_run_conv(const lw_op *base, const lw_buffers *buffers, int32_t index) {
   const int32_t first_output = group * op->outputs;
   part.region.input = take_input(&part);
   if (stages_output(op)) {
-    part.region.output =
-        lw_pixel_view(lw_to(part.scratch, op->staged_output), block.output.size, lw_spaced_depth(op->columns));
+    part.region.output = lw_pixel_view(lw_to(part.scratch, op->staged_output), block.output.size,
+                                       lw_spaced_depth(op->columns));
   } else {
     part.region.output.data += (size_t)first_output * sizeof(float);
   }

@@ -10,7 +10,7 @@ typedef struct {
   lw_op op;
   const lw_kernels *kernels;
   const lw_winograd *winograd; /* NULL for direct convolution */
-  bool reads_in_place; /* the product reads windows where they lie, in a padded block */
+  bool reads_in_place;         /* the product reads windows where they lie, in a padded block */
   lw_geometry geometry;
   int32_t groups, inputs, outputs; /* the last two per group */
   int32_t columns, vectors;        /* outputs, made up to at least a vector; and in vectors */

@@ -1,12 +1,12 @@
 #include "ops/conv.h"
 
 /* Costs are measured, in the time of one vector multiply-add of the matrix product. */
-#define TRANSFORM_COST 10.0F /* of a vector of channels at one point, in or out */
-#define TILE_COST 400.0F     /* of finding a tile's cells and outputs */
-#define WINDOW_COST 3.0F     /* of copying a vector of a window */
+#define TRANSFORM_COST 10.0F     /* of a vector of channels at one point, in or out */
+#define TILE_COST 400.0F         /* of finding a tile's cells and outputs */
+#define WINDOW_COST 3.0F         /* of copying a vector of a window */
 #define UNCACHED_BYTE_COST 0.45F /* of reading a filter that no cache holds */
-#define PACKED_BYTE_COST 1.0F /* of writing a transformed filter into fresh memory */
-#define UNHIDDEN_SHARE 0.4F /* of the shorter of reading and arithmetic, which overlap */
+#define PACKED_BYTE_COST 1.0F    /* of writing a transformed filter into fresh memory */
+#define UNHIDDEN_SHARE 0.4F      /* of the shorter of reading and arithmetic, which overlap */
 #define ROWS_AT_FULL_RATE 4.0F
 #define CACHED_FILTER_BYTES 1.2e7F
 /* Below this, the sums that Winograd's error is measured against can be too small by chance. */
@@ -16,7 +16,8 @@ enum { FEWEST_WINOGRAD_INPUTS = 4 };
 static float product_cost(float rows, float filter_vectors, float filter_bytes) {
   const float arithmetic = (rows < ROWS_AT_FULL_RATE ? ROWS_AT_FULL_RATE : rows) * filter_vectors;
   const float reading = filter_bytes > CACHED_FILTER_BYTES ? filter_bytes * UNCACHED_BYTE_COST : 0;
-  return arithmetic > reading ? arithmetic + UNHIDDEN_SHARE * reading : reading + UNHIDDEN_SHARE * arithmetic;
+  return arithmetic > reading ? arithmetic + UNHIDDEN_SHARE * reading
+                              : reading + UNHIDDEN_SHARE * arithmetic;
 }
 
 /* Estimates each algorithm's time for one group, and takes the least. Larger tiles need fewer
@@ -55,13 +56,15 @@ const lw_winograd *lw_choose_algorithm(const lw_conv *op, const lw_conv_options 
   return best;
 }
 
-/* In place, each row of outputs is a product of its own, and all the cells under a block are staged.
- * That needs rows that fill tiles, a filter that stays in cache, and windows without wide gaps. */
+/* In place, each row of outputs is a product of its own, and all the cells under a block are
+ * staged. That needs rows that fill tiles, a filter that stays in cache, and windows without wide
+ * gaps. */
 bool lw_should_read_in_place(const lw_conv *op) {
   enum { CACHED_FILTER_FLOATS = 1 << 16, FEW_VECTORS = 4 };
   const lw_axis *y = &op->geometry.axis[LW_Y], *x = &op->geometry.axis[LW_X];
   const bool fills_tiles = x->out >= (op->vectors <= FEW_VECTORS ? 3 : 4 * op->kernels->tile_rows);
-  const bool is_compact = lw_span(y, 1) == y->kernel && y->stride <= y->kernel + 1 && x->stride <= x->kernel + 1 && x->dilation <= x->out / 4 + 1;
+  const bool is_compact = lw_span(y, 1) == y->kernel && y->stride <= y->kernel + 1 &&
+                          x->stride <= x->kernel + 1 && x->dilation <= x->out / 4 + 1;
   return !op->winograd && !lw_is_pointwise(op->geometry.axis) && fills_tiles && is_compact &&
          lw_packed_floats(op, op->depth) <= CACHED_FILTER_FLOATS;
 }

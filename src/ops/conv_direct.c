@@ -86,7 +86,8 @@ void lw_convolve_directly(const lw_conv_part *part) {
   }
 
   /* Rows that follow each other make one matrix. */
-  const bool rows_touch = output->step[LW_Y] == (size_t)gemm.rows * gemm.c_step && a_row == (size_t)gemm.rows * gemm.a_step;
+  const bool rows_touch = output->step[LW_Y] == (size_t)gemm.rows * gemm.c_step &&
+                          a_row == (size_t)gemm.rows * gemm.a_step;
   if (rows_touch) gemm.rows *= output->size[LW_Y];
   const float *const first = gemm.a;
   for (int32_t row = 0; row < (rows_touch ? 1 : output->size[LW_Y]); row++) {

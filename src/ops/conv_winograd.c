@@ -43,9 +43,11 @@ static lw_view input_tile(const lw_conv_part *part, const int32_t at[2]) {
   if (op->inputs < tile_inputs(op)) {
     op->kernels->zero(spare, (size_t)(side * side) * (size_t)tile_inputs(op));
   } else if (lw_is_unpadded(region, at, size)) {
-    return lw_view_at(region->input, lw_cell(&region->axis[LW_Y], at[LW_Y], 0), lw_cell(&region->axis[LW_X], at[LW_X], 0));
+    return lw_view_at(region->input, lw_cell(&region->axis[LW_Y], at[LW_Y], 0),
+                      lw_cell(&region->axis[LW_X], at[LW_X], 0));
   }
-  return lw_stage_padded(op->kernels, region, at, size, (lw_range){0, op->inputs}, spare, tile_inputs(op));
+  return lw_stage_padded(op->kernels, region, at, size, (lw_range){0, op->inputs}, spare,
+                         tile_inputs(op));
 }
 
 static void write_tile(const lw_conv_part *part, const int32_t at[2], lw_transform *job) {
@@ -60,10 +62,9 @@ static void write_tile(const lw_conv_part *part, const int32_t at[2], lw_transfo
   lw_view target = lw_view_at(part->region.output, at[LW_Y], at[LW_X]);
   target.data += (size_t)first * sizeof(float);
   const bool is_whole = size[LW_Y] == outputs && size[LW_X] == outputs;
-  lw_view written =
-      is_whole ? target
-               : lw_pixel_view(lw_to(part->scratch, op->spare_tile), (int32_t[]){outputs, outputs},
-                               (int32_t)job->channels);
+  lw_view written = is_whole ? target
+                             : lw_pixel_view(lw_to(part->scratch, op->spare_tile),
+                                             (int32_t[]){outputs, outputs}, (int32_t)job->channels);
   job->to = (float *)written.data;
   set_steps(job->to_step, &written);
 

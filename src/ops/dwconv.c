@@ -12,7 +12,7 @@ static void pack_weights(const lw_channelwise *op, const lw_filter *filter, size
   for (int32_t vector = 0; vector < op->vectors; vector++, to += op->vector_weights) {
     const bool taps_touch = filter->tap_step == 1;
     lw_lane_copy copy = {(void *)filter->data,  {0},        taps_touch ? 1 : taps, tap_bytes,
-                         taps_touch ? taps : 1, to + lanes, vector_bytes, vector_bytes};
+                         taps_touch ? taps : 1, to + lanes, vector_bytes,          vector_bytes};
     for (size_t lane = 0; lane < lanes; lane++) {
       const size_t channel = (size_t)lw_lane_channel(op, vector, (int32_t)lane);
       to[lane] = filter->bias ? filter->bias[channel] : 0;
@@ -46,11 +46,17 @@ static void pack_half_weights(const lw_channelwise *op, const lw_filter *filter,
   }
 }
 
-/* A tile reads one cache line from each of its pixels. Pixels 2 KiB apart share two sets of a
- * first-level cache and push each other out, so those are first copied closer together. */
+/* A tile reads one cache line from each of its pixels, for several vectors in turn. Pixels a round
+ * number of bytes apart share a few of a first-level cache's sets. If they would push each other
+ * out, they are first copied to better places. */
 static lw_route choose_route(const lw_geometry *geometry, int32_t lanes) {
+  enum { CACHE_FLOATS = 8192, TILE_WIDTH = 8 };
+  const lw_axis *y = &geometry->axis[LW_Y], *x = &geometry->axis[LW_X];
   const lw_route route = lw_vector_route(geometry, lanes);
-  const bool is_crowded = geometry->channels % 512 == 0;
+  const int32_t room = CACHE_FLOATS / (geometry->channels & -geometry->channels);
+  const int64_t lines = lw_min(y->kernel, y->in) *
+                        (int64_t)lw_min((TILE_WIDTH - 1) * lw_min(x->stride, 2) + x->kernel, x->in);
+  const bool is_crowded = geometry->channels % LW_CROWDED_CHANNELS == 0 && lines > room;
   return route == LW_ROUTE_IN_PLACE && is_crowded ? LW_ROUTE_COPIED : route;
 }
 

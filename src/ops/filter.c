@@ -69,7 +69,8 @@ static lw_status refuse_misfit(const lw_op_request *request, const fitting *fit,
 
   lw_filter_layout better = other_order(fit, order, true);
   if (!better) better = other_order(fit, order, false);
-  if (better) lw_fail(&order_hint, LW_OK, "; it would fit with filterLayout: '%s'", orders[better].name);
+  if (better)
+    lw_fail(&order_hint, LW_OK, "; it would fit with filterLayout: '%s'", orders[better].name);
 
   const lw_layout flipped = input->layout == LW_LAYOUT_NHWC ? LW_LAYOUT_NCHW : LW_LAYOUT_NHWC;
   const fitting flipped_fit = {fit->weights, lw_channels(input->shape, flipped), fit->groups};

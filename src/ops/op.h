@@ -64,7 +64,7 @@ static inline void lw_accept_fusion(lw_op_request *request, lw_op *op, lw_clamp 
 /* Work of less than this costs more to hand to another thread than to do. */
 #define LW_SMALLEST_SHARE 2e4F
 /* And a run of less than this is over before a sleeping thread has woken. */
-#define LW_SMALLEST_THREADED_PLAN 6e5F
+#define LW_SMALLEST_THREADED_PLAN 3e5F
 #endif
 
 /* How many tasks keep the threads evenly busy. */

@@ -55,15 +55,18 @@ int32_t lw_count_blocks(const lw_axis axis[2], const int32_t extent[2]) {
   return lw_divide_up(axis[LW_Y].out, extent[LW_Y]) * lw_divide_up(axis[LW_X].out, extent[LW_X]);
 }
 
-lw_lane_copy lw_lane_copy_of(const lw_view *view, float *vectors, size_t vector_step, size_t vector_row_step) {
+lw_lane_copy lw_lane_copy_of(const lw_view *view, float *vectors, size_t vector_step,
+                             size_t vector_row_step) {
   lw_lane_copy copy = {.rows_base = view->data,
                        .rows = (size_t)view->size[LW_Y],
                        .row_step = view->step[LW_Y],
-                       .length = (size_t)view->size[LW_X] * view->step[LW_X] / lw_element_bytes(view->dtype),
+                       .length = (size_t)view->size[LW_X] * view->step[LW_X] /
+                                 lw_element_bytes(view->dtype),
                        .vectors = vectors,
                        .vector_step = vector_step,
                        .vector_row_step = vector_row_step};
-  if ((size_t)view->size[LW_X] * view->step[LW_X] == copy.row_step && copy.length * vector_step == vector_row_step) {
+  if ((size_t)view->size[LW_X] * view->step[LW_X] == copy.row_step &&
+      copy.length * vector_step == vector_row_step) {
     copy.length *= copy.rows;
     copy.rows = 1;
   }
@@ -116,12 +119,15 @@ static lw_view from_channel(const lw_view *view, int32_t channel) {
   return rest;
 }
 
-static void repeat_run(const lw_kernels *kernels, lw_dtype dtype, const char *from, size_t count, size_t copies, float *to) {
+static void repeat_run(const lw_kernels *kernels, lw_dtype dtype, const char *from, size_t count,
+                       size_t copies, float *to) {
   enum { WIDENED_AT_ONCE = 128 };
   float widened[WIDENED_AT_ONCE];
-  for (size_t part; count > 0; count -= part, from += part * sizeof(uint16_t), to += part * copies) {
+  for (size_t part; count > 0;
+       count -= part, from += part * sizeof(uint16_t), to += part * copies) {
     part = dtype == LW_FLOAT32 || count < WIDENED_AT_ONCE ? count : WIDENED_AT_ONCE;
-    if (dtype == LW_FLOAT16) kernels->to_floats[LW_FLOAT16](&(lw_runs){from, widened, part, 1, 0, 0});
+    if (dtype == LW_FLOAT16)
+      kernels->to_floats[LW_FLOAT16](&(lw_runs){from, widened, part, 1, 0, 0});
     kernels->repeat(dtype == LW_FLOAT16 ? widened : (const float *)from, part, copies, to);
   }
 }
@@ -129,10 +135,15 @@ static void repeat_run(const lw_kernels *kernels, lw_dtype dtype, const char *fr
 /* The channels may start and end part of the way through one of the tensor's. */
 static void repeat_pixels(const lw_kernels *kernels, const lw_view *tensor, lw_range channels,
                           int32_t copies, const lw_view *pixels) {
-  const size_t count = (size_t)lw_length(channels), each = (size_t)copies, element = tensor->step[LW_CHANNEL];
-  const size_t lead = (size_t)lw_min((copies - channels.begin % copies) % copies, lw_length(channels));
+  const size_t count = (size_t)lw_length(channels), each = (size_t)copies,
+               element = tensor->step[LW_CHANNEL];
+  const size_t lead =
+      (size_t)lw_min((copies - channels.begin % copies) % copies, lw_length(channels));
   const size_t whole = (count - lead) / each, tail = (count - lead) % each;
-  const int32_t together = whole * element == tensor->step[LW_X] && count * sizeof(float) == pixels->step[LW_X] ? tensor->size[LW_X] : 1;
+  const int32_t together =
+      whole * element == tensor->step[LW_X] && count * sizeof(float) == pixels->step[LW_X]
+          ? tensor->size[LW_X]
+          : 1;
   const lw_view source = from_channel(tensor, channels.begin / copies);
   for (int32_t y = 0; y < tensor->size[LW_Y]; y++) {
     for (int32_t x = 0; x < tensor->size[LW_X]; x += together) {
@@ -140,7 +151,8 @@ static void repeat_pixels(const lw_kernels *kernels, const lw_view *tensor, lw_r
       float *to = lw_pixel(pixels, y, x);
       if (lead > 0) repeat_run(kernels, tensor->dtype, from, 1, lead, to), from += element;
       repeat_run(kernels, tensor->dtype, from, whole * (size_t)together, each, to + lead);
-      if (tail > 0) repeat_run(kernels, tensor->dtype, from + whole * element, 1, tail, to + count - tail);
+      if (tail > 0)
+        repeat_run(kernels, tensor->dtype, from + whole * element, 1, tail, to + count - tail);
     }
   }
 }
@@ -158,7 +170,8 @@ void lw_stage(const lw_kernels *kernels, const lw_view *tensor, lw_range channel
   }
 }
 
-lw_view lw_stage_padded(const lw_kernels *kernels, const lw_region *region, const int32_t at[2], const int32_t size[2], lw_range channels, float *to, int32_t depth) {
+lw_view lw_stage_padded(const lw_kernels *kernels, const lw_region *region, const int32_t at[2],
+                        const int32_t size[2], lw_range channels, float *to, int32_t depth) {
   const lw_view padded = lw_pixel_view(to, size, depth);
   lw_view cells = region->input, inner = padded;
   for (int i = LW_Y; i <= LW_X; i++) {
@@ -171,7 +184,8 @@ lw_view lw_stage_padded(const lw_kernels *kernels, const lw_region *region, cons
   lw_stage(kernels, &cells, channels, 1, &inner);
   /* The padding is what lies between the rows, where staging may have left rubbish. */
   for (int32_t row = 0; row <= cells.size[LW_Y]; row++) {
-    const float *end = row < cells.size[LW_Y] ? lw_pixel(&inner, row, 0) : lw_pixel(&padded, size[LW_Y], 0);
+    const float *end =
+        row < cells.size[LW_Y] ? lw_pixel(&inner, row, 0) : lw_pixel(&padded, size[LW_Y], 0);
     kernels->zero(to, (size_t)(end - to));
     if (row < cells.size[LW_Y]) to = lw_pixel(&inner, row, cells.size[LW_X]);
   }

@@ -32,7 +32,8 @@ lw_view lw_pixel_view(float *pixels, const int32_t size[2], int32_t depth);
  * of 256 bytes apart would crowd into a few sets of the cache, so those get one more line. */
 enum { LW_CROWDED_CHANNELS = 64 };
 static inline int32_t lw_spaced_depth(int32_t channels) {
-  return channels + (channels % LW_CROWDED_CHANNELS == 0 ? LW_CACHE_LINE / (int32_t)sizeof(float) : 0);
+  return channels +
+         (channels % LW_CROWDED_CHANNELS == 0 ? LW_CACHE_LINE / (int32_t)sizeof(float) : 0);
 }
 
 static inline float *lw_pixel(const lw_view *view, int32_t row, int32_t column) {
@@ -45,7 +46,8 @@ static inline lw_view lw_view_at(lw_view view, int32_t row, int32_t column) {
 }
 
 /* Whether `size` cells from the window of output `at` on are all input. */
-static inline bool lw_is_unpadded(const lw_region *region, const int32_t at[2], const int32_t size[2]) {
+static inline bool lw_is_unpadded(const lw_region *region, const int32_t at[2],
+                                  const int32_t size[2]) {
   for (int i = LW_Y; i <= LW_X; i++) {
     const int32_t start = lw_cell(&region->axis[i], at[i], 0);
     if (start < 0 || start + size[i] > region->axis[i].in) return false;
@@ -61,14 +63,16 @@ void lw_stage(const lw_kernels *kernels, const lw_view *tensor, lw_range channel
 
 /* The same for the `size` cells, padding included, that start at the window of output `at`. Pixels
  * are `depth` floats apart. */
-lw_view lw_stage_padded(const lw_kernels *kernels, const lw_region *region, const int32_t at[2], const int32_t size[2], lw_range channels, float *to, int32_t depth);
+lw_view lw_stage_padded(const lw_kernels *kernels, const lw_region *region, const int32_t at[2],
+                        const int32_t size[2], lw_range channels, float *to, int32_t depth);
 
 /* The inverse of lw_stage, which reads as much more. */
 void lw_unstage(const lw_kernels *kernels, const lw_view *tensor, lw_range channels,
                 const lw_view *pixels);
 
 /* A copy between `vectors` and the whole rows of a view, short of its lanes' offsets. */
-lw_lane_copy lw_lane_copy_of(const lw_view *view, float *vectors, size_t vector_step, size_t vector_row_step);
+lw_lane_copy lw_lane_copy_of(const lw_view *view, float *vectors, size_t vector_step,
+                             size_t vector_row_step);
 
 /* Takes the lowest digit off a task's number. */
 static inline int32_t lw_take_digit(int32_t *number, int32_t base) {

@@ -31,16 +31,16 @@ typedef union {
   vec value;
   int32_t word;
   int16_t pair[2];
-} lane;
-INLINE int16_t half_of(vec a, int which) { return (lane){a}.pair[which]; }
-INLINE vec pair_of(int16_t low, int16_t high) { return (lane){.pair = {low, high}}.value; }
+} lane_bits;
+INLINE int16_t half_of(vec a, int which) { return (lane_bits){a}.pair[which]; }
+INLINE vec pair_of(int16_t low, int16_t high) { return (lane_bits){.pair = {low, high}}.value; }
 INLINE int16_t saturated(vec a) {
-  const int32_t word = (lane){a}.word;
+  const int32_t word = (lane_bits){a}.word;
   return (int16_t)(word < INT16_MIN ? INT16_MIN : word > INT16_MAX ? INT16_MAX : word);
 }
 INLINE vec vec_zip_low(vec a, vec b) { return pair_of(half_of(a, 0), half_of(b, 0)); }
 INLINE vec vec_zip_high(vec a, vec b) { return pair_of(half_of(a, 1), half_of(b, 1)); }
 INLINE vec vec_dot_pairs(vec a, vec b) {
-  return (lane){.word = half_of(a, 0) * half_of(b, 0) + half_of(a, 1) * half_of(b, 1)}.value;
+  return (lane_bits){.word = half_of(a, 0) * half_of(b, 0) + half_of(a, 1) * half_of(b, 1)}.value;
 }
 INLINE vec vec_saturate(vec a, vec b) { return pair_of(saturated(a), saturated(b)); }

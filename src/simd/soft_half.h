@@ -62,11 +62,11 @@ INLINE vec vec_narrow(const half_constants *k, vec first, vec second) {
 
 /* The bits of LANES halves. */
 #if LANES == 1
-typedef uint16_t part;
+typedef uint16_t half_part;
 #else
-typedef uint64_t part;
+typedef uint64_t half_part;
 #endif
-typedef part two_parts __attribute__((vector_size(sizeof(vec))));
+typedef half_part two_parts __attribute__((vector_size(sizeof(vec))));
 
 /* Compilers do not join two neighbouring parts into one access by themselves. */
 INLINE bool are_known_neighbours(const uint16_t *first, const uint16_t *second) {
@@ -75,7 +75,7 @@ INLINE bool are_known_neighbours(const uint16_t *first, const uint16_t *second) 
 
 INLINE void vec_load_halves(const half_constants *k, const uint16_t *first, const uint16_t *second,
                             vec values[2]) {
-  part low, high;
+  half_part low, high;
   memcpy(&low, first, sizeof low);
   memcpy(&high, second, sizeof high);
   two_parts halves = {low, high};
@@ -89,7 +89,7 @@ INLINE void vec_store_halves(const half_constants *k, uint16_t *first, uint16_t 
   if (are_known_neighbours(first, second)) {
     memcpy(first, &halves, sizeof halves);
   } else {
-    memcpy(first, &(part){halves[0]}, sizeof(part));
-    memcpy(second, &(part){halves[1]}, sizeof(part));
+    memcpy(first, &(half_part){halves[0]}, sizeof(half_part));
+    memcpy(second, &(half_part){halves[1]}, sizeof(half_part));
   }
 }
