@@ -2,6 +2,10 @@
  * this builds without Apple's SDK and can be tested against a mock. */
 #include "metal/api.h"
 
+#ifdef __APPLE__
+#include <TargetConditionals.h>
+#endif
+
 typedef unsigned long NSUInteger;
 typedef struct objc_selector *SEL;
 typedef struct {
@@ -15,6 +19,7 @@ enum {
 };
 
 lw_object MTLCreateSystemDefaultDevice(void);
+lw_object MTLCopyAllDevices(void);
 lw_object objc_getClass(const char *name);
 SEL sel_registerName(const char *name);
 void objc_msgSend(void);
@@ -41,7 +46,17 @@ void lw_mtl_release(lw_object object) {
   if (object) ASK(void, object, "release");
 }
 
-lw_object lw_mtl_new_device(void) { return MTLCreateSystemDefaultDevice(); }
+lw_object lw_mtl_new_device(void) {
+  lw_object device = MTLCreateSystemDefaultDevice();
+#if !defined(__APPLE__) || TARGET_OS_OSX
+  /* macOS may name no default to a daemon or a remote shell, and still list its GPUs. */
+  lw_object all = device ? NULL : MTLCopyAllDevices();
+  lw_object first = all ? ASK(lw_object, all, "firstObject") : NULL;
+  if (first) device = ASK(lw_object, first, "retain");
+  lw_mtl_release(all);
+#endif
+  return device;
+}
 
 lw_object lw_mtl_new_queue(lw_object device) { return ASK(lw_object, device, "newCommandQueue"); }
 

@@ -2,7 +2,7 @@
 import { execFile } from 'node:child_process';
 import { cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
-import { dirname, join } from 'node:path';
+import { dirname, join, parse } from 'node:path';
 import { promisify } from 'node:util';
 import { outputOf } from '../../js/scripts/commands.js';
 import { ensureInstalled, fromCondaForge } from '../../js/scripts/installers.js';
@@ -12,7 +12,7 @@ import { filesAt } from '../../js/scripts/stale.js';
 import { versionOf } from '../../js/scripts/toolchain.js';
 
 /** Gives what a command printed. If it fails, the error's message holds its stderr. */
-export async function output([program, ...args], options) {
+async function output([program, ...args], options) {
   return (await promisify(execFile)(program, args, { cwd: inProject(), ...options })).stdout;
 }
 
@@ -31,50 +31,112 @@ async function cmake(name, options, targets, env) {
   return folder;
 }
 
+/** The tests on the real GPU, with Metal's own validation of each call. */
 export async function buildOnMac() {
-  const folder = await cmake('mac', [], ['metal-test']);
-  return (...args) => output([join(folder, 'test/metal/metal-test'), ...args]);
+  const folder = await cmake('mac', ['-DLANEWISE_METAL=ON'], ['metal-test']);
+  const env = { ...process.env, MTL_DEBUG_LAYER: '1' };
+  return (...args) => output([join(folder, 'test/metal/metal-test'), ...args], { env });
 }
 
-/** Builds the library as it ships, and gives a function that builds a test program around it. */
-export async function emulatorBuilder() {
-  const env = await ensureInstalled(pinnedClang, (tools) => !!versionOf('clang', tools));
-  const options = ['-DCMAKE_C_COMPILER=clang', '-DLANEWISE_METAL=ON'];
-  const library = await cmake('library', options, ['test-jobs'], env);
+/** The text of a file under src/ with a fault planted in it. */
+export function withFault({ file, from, to }) {
+  const text = readFileSync(inProject('src', file), 'utf8');
+  const changed = text.replace(from, to);
+  if (changed === text) throw new Error(`src/${file} lacks ${from}`);
+  return changed;
+}
 
-  /** The host and shaders are compiled again with `flags`, from a copy that has `edit` made. */
-  return async (name, flags, edit) => {
-    const cwd = inProject('build/metal', name);
-    const source = join(cwd, 'src');
-    rmSync(cwd, { recursive: true, force: true });
-    cpSync(inProject('src'), source, { recursive: true });
-    if (edit) {
-      const path = join(source, edit.file);
-      const text = readFileSync(path, 'utf8');
-      if (!text.includes(edit.from)) throw new Error(`${edit.file} lacks "${edit.from}"`);
-      writeFileSync(path, text.replace(edit.from, edit.to));
+const cFilesIn = (...folders) =>
+  folders.flatMap((folder) => filesAt(inProject(folder))).filter((file) => file.endsWith('.c'));
+
+const nativeTests = (...names) => names.map((name) => inProject('test/native', `${name}.c`));
+
+function emptyFolder(...path) {
+  const folder = inProject('build/metal', ...path);
+  rmSync(folder, { recursive: true, force: true });
+  mkdirSync(folder, { recursive: true });
+  return folder;
+}
+
+export const SANITIZERS = {
+  // objc_msgSend is rightly called through types that are not its own.
+  ASan: [
+    '-g1',
+    '-fsanitize=address,undefined',
+    '-fno-sanitize=function',
+    '-fno-sanitize-recover=all',
+  ],
+  TSan: ['-g1', '-fsanitize=thread'],
+};
+
+/**
+ * Compiles the library and the tests for the emulator. Gives a function that links them, with a
+ * planted fault if it is given one, and that in turn gives a function that runs a suite.
+ */
+export async function buildEmulator(name, sanitizer) {
+  const tools = await ensureInstalled(pinnedClang, (env) => !!versionOf('clang', env));
+  const env = {
+    ...tools,
+    NODE: process.execPath,
+    COMPILER: inProject('test/metal/emulator/compile.js'),
+    TSAN_OPTIONS: 'halt_on_error=1',
+  };
+  const flags = [
+    '-std=c11',
+    '-D_DEFAULT_SOURCE',
+    '-DLW_METAL',
+    '-DLW_SANITIZED',
+    '-DLW_ISA=scalar',
+  ];
+  flags.push('-DLW_SIMD_HEADER="simd/scalar.h"', '-Wall', '-Wextra', '-Werror');
+  flags.push('-I', inProject('src'), '-I', inProject('test/native'));
+  const clang = (cwd, ...args) => output(['clang', ...flags, ...args], { cwd, env });
+
+  // An object is named after its source alone, so files of one name need separate folders.
+  const objects = new Map();
+  async function compile(part, options, sources) {
+    const folder = emptyFolder(name, part);
+    await clang(folder, '-c', ...options, ...sources);
+    for (const source of sources) objects.set(source, join(folder, `${parse(source).name}.o`));
+  }
+  for (const part of ['kernels', 'ops', 'graph', 'metal']) {
+    const sources = cFilesIn(`src/${part}`).filter((file) => !file.endsWith('absent.c'));
+    await compile(part, sanitizer, sources);
+  }
+  const names = inProject('src/native/names.c');
+  await compile('tests', sanitizer, [...cFilesIn('test/metal'), names]);
+  // Most of the time would otherwise go on making the data and the expected values.
+  await compile(
+    'reference',
+    ['-O2'],
+    nativeTests('allocator', 'cases', 'guarded', 'job', 'reference'),
+  );
+
+  return async (fault) => {
+    const cwd = emptyFolder(name, fault ? 'faulty' : 'intact');
+    cpSync(inProject('src'), join(cwd, 'src'), { recursive: true });
+    const inputs = new Map(objects);
+    if (fault) {
+      const [original, copy] = [inProject('src', fault.file), join(cwd, 'src', fault.file)];
+      writeFileSync(copy, withFault(fault));
+      if (inputs.has(original)) inputs.set(original, copy);
     }
     const embed = ['-DSOURCE=src', '-DOUTPUT=shaders.c', '-P', 'src/metal/embed.cmake'];
     await output(['cmake', ...embed], { cwd });
-
-    const host = ['api', 'device', 'operator', 'plan'].map((file) => `src/metal/${file}.c`);
-    const tests = filesAt(inProject('test/metal')).filter((file) => file.endsWith('.c'));
-    const command = [
-      ...['clang', '-std=c11', '-D_DEFAULT_SOURCE', '-DLW_METAL', '-Wall', '-Wextra', '-Werror'],
-      ...[...flags, '-Isrc', '-I', inProject('test/native'), '-rdynamic', '-o', 'metal-test'],
-      ...[...host, 'shaders.c', ...tests, inProject('test/native/allocator.c')],
-      ...[join(library, 'test/native/libtest-jobs.a'), join(library, 'liblanewise.a')],
-      ...['-lm', '-ldl', '-pthread'],
-    ];
-    await output(command, { cwd, env });
-
-    writeScript(join(cwd, 'compile'), `"$NODE" "$COMPILER" "$1" ${flags.join(' ')}`);
-    const compiler = {
-      NODE: process.execPath,
-      COMPILER: inProject('test/metal/emulator/compile.js'),
-    };
-    const settings = { ...env, ...compiler, TSAN_OPTIONS: 'halt_on_error=1' };
-    return (...args) => output(['./metal-test', ...args], { cwd, env: settings });
+    const libraries = ['-rdynamic', '-lm', '-ldl', '-pthread'];
+    await clang(
+      cwd,
+      ...sanitizer,
+      '-o',
+      'metal-test',
+      'shaders.c',
+      ...inputs.values(),
+      ...libraries,
+    );
+    // A faulty shader is not run for long enough to repay optimising it.
+    const options = [...sanitizer, fault ? '-O0' : '-O1'].join(' ');
+    writeScript(join(cwd, 'compile'), `"$NODE" "$COMPILER" "$1" ${options}`);
+    return (...args) => output(['./metal-test', ...args], { cwd, env });
   };
 }
 
@@ -89,7 +151,10 @@ export const APPLE_IMPORTS = {
   ],
   'System/Library/Frameworks/Foundation.framework/Foundation': [],
   'System/Library/Frameworks/CoreGraphics.framework/CoreGraphics': [],
-  'System/Library/Frameworks/Metal.framework/Metal': ['MTLCreateSystemDefaultDevice'],
+  'System/Library/Frameworks/Metal.framework/Metal': [
+    'MTLCopyAllDevices',
+    'MTLCreateSystemDefaultDevice',
+  ],
 };
 
 /** Zig has macOS's C library. The other libraries are linker stubs that list APPLE_IMPORTS. */
@@ -114,12 +179,15 @@ export async function buildForMacos() {
   const options = Object.entries({
     SYSTEM_NAME: 'Darwin',
     C_COMPILER: join(sdk, 'zig-cc'),
-    C_FLAGS: '-Werror',
+    // Optimising the CPU's kernels would take most of the time. Zig's default is to add UBSan.
+    BUILD_TYPE: 'Debug',
+    C_FLAGS_DEBUG: '-O0 -g0 -fno-sanitize=undefined -Werror',
     AR: join(sdk, 'ar'),
     RANLIB: join(sdk, 'ranlib'),
     INSTALL_NAME_TOOL: 'true',
   }).map(([name, value]) => `-DCMAKE_${name}=${value}`);
-  const folder = await cmake('macos', options, ['lanewise', 'metal-test'], { ...tools, SDK: sdk });
+  const env = { ...tools, SDK: sdk, ZIG_GLOBAL_CACHE_DIR: inProject('build/metal/zig-cache') };
+  const folder = await cmake('macos', options, ['lanewise', 'metal-test'], env);
   return ['liblanewise.dylib', 'test/metal/metal-test'].map((file) =>
     readFileSync(join(folder, file)),
   );

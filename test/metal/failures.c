@@ -37,7 +37,9 @@ static void check_failure(const job *work, const char *call, long skipped, lw_st
 }
 
 static void check_start(const job *work) {
-  check_failure(work, "MTLCreateSystemDefaultDevice", 0, LW_UNSUPPORTED, "no Metal device", 0);
+  check_failure(work, "newCommandQueue", 0, LW_DEVICE_FAILED, "command queue", 0);
+  mock.has_default_device = false; /* so the rest runs on the first of those listed */
+  check_failure(work, "MTLCopyAllDevices", 0, LW_UNSUPPORTED, "no Metal device", 0);
   check_failure(work, "newCommandQueue", 0, LW_DEVICE_FAILED, "command queue", 0);
   check_failure(work, "newLibraryWithSource:options:error:", 0, LW_DEVICE_FAILED, MOCK_MESSAGE,
                 DEVICE_AND_QUEUE);

@@ -1,7 +1,8 @@
-/* metal-test cases ONE_IN | plans | failures */
+/* metal-test cases ONE_IN | plans | halves | failures */
 #include "allocator.h"
 #include "cases.h"
 #include "check.h"
+#include "halves.h"
 #include "reference.h"
 #include "suites.h"
 
@@ -26,12 +27,14 @@ int main(int argc, char **argv) {
     printf("%d ", visit_cases(one_in, check_on_metal, NULL));
   } else if (!strcmp(suite, "plans")) {
     check_plans();
+  } else if (!strcmp(suite, "halves")) {
+    check_halves(LW_ISA_SCALAR);
 #ifndef __APPLE__
   } else if (!strcmp(suite, "failures")) {
     check_failures();
 #endif
   } else {
-    CHECK(false, "usage: metal-test cases ONE_IN | plans | failures");
+    CHECK(false, "usage: metal-test cases ONE_IN | plans | halves | failures");
   }
   printf("%s passed\n", suite);
   return EXIT_SUCCESS;

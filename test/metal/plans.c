@@ -183,6 +183,27 @@ static void check_pooling_precision(void) {
   free(row);
 }
 
+/* Two rows through a fully connected layer, whose reshapes stay on the GPU. */
+static void check_dense(void) {
+  lw_plan *plan;
+  lw_value value;
+  float result[4];
+  const lw_weights weights = {.filter = (float[]){1, 2, 3, -1, 0, 1},
+                              .shape = {2, 3},
+                              .bias = (float[]){10, 20},
+                              .bias_count = 2};
+  SUCCEED(plan, lw_plan_create(&on_metal, &plan));
+  SUCCEED(plan, lw_plan_input(plan, &(lw_tensor_type){.shape = {2, 3}, .rank = 2}, &value));
+  SUCCEED(plan, lw_plan_dense(plan, value, &weights, (lw_clamp){0}, &value));
+  SUCCEED(plan, lw_plan_output(plan, value));
+  SUCCEED(plan, lw_plan_finish(plan));
+  const void *input = (float[]){1, 1, 1, 1, 2, 4};
+  SUCCEED(plan, lw_plan_run(plan, &input, (void *[]){result}));
+  CHECK(result[0] == 16 && result[1] == 20 && result[2] == 27 && result[3] == 23,
+        "the dense layer is wrong");
+  lw_plan_destroy(plan);
+}
+
 static void check_refused_by_name(const char *name, lw_dtype dtype) {
   lw_plan *plan;
   lw_value value;
@@ -193,6 +214,11 @@ static void check_refused_by_name(const char *name, lw_dtype dtype) {
   const lw_clamp none = {0};
   lw_status status = LW_INVALID_ARGUMENT;
   if (!strcmp(name, "'add'")) status = lw_plan_add(plan, value, value, none, &value);
+  if (!strcmp(name, "'mul'")) status = lw_plan_mul(plan, value, value, none, &value);
+  if (!strcmp(name, "'concat'"))
+    status = lw_plan_concat(plan, (lw_value[]){value, value}, 2, 3, none, &value);
+  if (!strcmp(name, "'depthToSpace'"))
+    status = lw_plan_depth_to_space(plan, value, 2, LW_LAYOUT_NHWC, &value);
   if (!strcmp(name, "'activate'"))
     status = lw_plan_activate(plan, value, LW_ACTIVATION_SIGMOID, none, &value);
   if (!strcmp(name, "'softmax'")) status = lw_plan_softmax(plan, value, -1, 1, &value);
@@ -217,8 +243,10 @@ void check_plans(void) {
   check_random_plans_on_threads();
   check_winograd_groups_and_passes();
   check_pooling_precision();
-  static const char *const lacking[] = {"'add'",    "'activate'", "'softmax'",
-                                        "'resize'", "'pad'",      "'convTranspose'"};
+  check_dense();
+  static const char *const lacking[] = {"'add'",          "'mul'",      "'concat'",
+                                        "'depthToSpace'", "'activate'", "'softmax'",
+                                        "'resize'",       "'pad'",      "'convTranspose'"};
   for (size_t i = 0; i < 2 * COUNT_OF(lacking); i++)
     check_refused_by_name(lacking[i / 2], (lw_dtype)(i % 2));
 }

@@ -29,13 +29,14 @@ enum {
 };
 enum { MOST_INLINE_BYTES = 4096, MOST_THREADGROUP_BYTES = 16352 };
 
-mock_state mock = {.largest_buffer = 256 << 20, .most_threads = GPU_MOST_THREADS};
+mock_state mock = {
+    .has_default_device = true, .largest_buffer = 256 << 20, .most_threads = GPU_MOST_THREADS};
 
 typedef struct object object;
 struct object {
   const char *type; /* its class or protocol; a class object's starts with + */
   long references;
-  object *owned, *next; /* lists: a command buffer's dispatches, and a pool's contents */
+  object *owned, *next; /* lists: a command buffer's dispatches, a pool's or array's contents */
   object *commands;     /* of an encoder that has not ended */
   void *data;           /* a string's, error's or buffer's own */
   size_t length;
@@ -49,7 +50,9 @@ struct object {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static _Thread_local object *pool;
 
-static bool is(const object *self, const char *type) { return self && !strcmp(self->type, type); }
+static bool is(const object *self, const char *type) {
+  return self && (!strcmp(self->type, type) || (self->type[0] != '+' && !strcmp(type, "NSObject")));
+}
 
 static bool fails(const char *call) {
   return mock.failing && !strcmp(mock.failing, call) && mock.skipped-- == 0;
@@ -63,6 +66,7 @@ static object *make(const char *type) {
   return made;
 }
 
+/* NOLINTBEGIN(misc-no-recursion): objects own objects. */
 static void release(object *self);
 
 static void release_list(object *first) {
@@ -81,6 +85,7 @@ static void release(object *self) {
   free(self->data);
   free(self);
 }
+/* NOLINTEND(misc-no-recursion) */
 
 static object *autoreleased(const char *type) {
   object *made = make(type);
@@ -132,7 +137,8 @@ static object *new_library(va_list *arguments, bool is_failing) {
     }
   }
   object *library = make("MTLLibrary");
-  CHECK((library->symbol = dlopen(path, RTLD_NOW)), "%s", dlerror());
+  library->symbol = dlopen(path, RTLD_NOW);
+  CHECK(library->symbol, "%s", dlerror());
   mock.compiles++;
   return library;
 }
@@ -227,8 +233,10 @@ static void add_dispatch(object *encoder, va_list *arguments) {
   added->dispatch = encoder->dispatch;
   added->dispatch.threadgroups = grid.width;
   added->dispatch.threads_each = group.width;
-  memcpy(added->bound, encoder->bound, sizeof added->bound);
-  memset(encoder->bound, 0, sizeof encoder->bound);
+  for (int i = 0; i < GPU_BUFFER_SLOTS; i++) {
+    added->bound[i] = encoder->bound[i];
+    encoder->bound[i] = NULL;
+  }
   encoder->dispatch = (gpu_dispatch){0};
   mock.dispatches++;
 }
@@ -254,11 +262,13 @@ static void wait_for(object *commands, bool is_failing) {
 
 /* The test suite checks these lines against published declarations. */
 #define METHOD(type, name, ...)                                                                    \
-  if (is(self, type) && !strcmp(selector, name)) return (uintptr_t)(__VA_ARGS__)
+  if (!strcmp(selector, name) && is(self, type)) return (uintptr_t)(__VA_ARGS__)
 
 static uintptr_t answer(object *self, const char *selector, va_list *given) {
   const bool failing = fails(selector);
-  if (self->type[0] != '+' && !strcmp(selector, "release")) return release(self), 0;
+  METHOD("NSObject", "retain", self->references++, self);
+  METHOD("NSObject", "release", release(self), 0);
+  METHOD("NSArray", "firstObject", self->owned);
   METHOD("+NSString", "stringWithUTF8String:", with_text("NSString", va_arg(*given, char *), ""));
   METHOD("NSString", "stringByAppendingString:",
          with_text("NSString", self->data, argument(given, "NSString")->data));
@@ -342,7 +352,15 @@ void objc_autoreleasePoolPop(object *inner) {
 
 object *MTLCreateSystemDefaultDevice(void) {
   pthread_mutex_lock(&lock);
-  object *device = fails(__func__) ? NULL : make("MTLDevice");
+  object *device = mock.has_default_device ? make("MTLDevice") : NULL;
   pthread_mutex_unlock(&lock);
   return device;
+}
+
+object *MTLCopyAllDevices(void) {
+  pthread_mutex_lock(&lock);
+  object *devices = make("NSArray");
+  if (!fails(__func__)) devices->owned = make("MTLDevice");
+  pthread_mutex_unlock(&lock);
+  return devices;
 }
