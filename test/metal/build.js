@@ -81,15 +81,13 @@ export async function buildEmulator(name, sanitizer) {
     COMPILER: inProject('test/metal/emulator/compile.js'),
     TSAN_OPTIONS: 'halt_on_error=1',
   };
+  // The CPU transforms the filters. On Apple silicon it has four lanes.
+  const simd = { x64: 'sse2', arm64: 'neon' }[process.arch] ?? 'scalar';
   const flags = [
-    '-std=c11',
-    '-D_DEFAULT_SOURCE',
-    '-DLW_METAL',
-    '-DLW_SANITIZED',
-    '-DLW_ISA=scalar',
+    ...['-std=c11', '-Wall', '-Wextra', '-Werror', '-D_DEFAULT_SOURCE', '-DLW_METAL'],
+    ...['-DLW_SANITIZED', '-DLW_ISA=only', `-DLW_SIMD_HEADER="simd/${simd}.h"`],
+    ...['-I', inProject('src'), '-I', inProject('test/native')],
   ];
-  flags.push('-DLW_SIMD_HEADER="simd/scalar.h"', '-Wall', '-Wextra', '-Werror');
-  flags.push('-I', inProject('src'), '-I', inProject('test/native'));
   const clang = (cwd, ...args) => output(['clang', ...flags, ...args], { cwd, env });
 
   // An object is named after its source alone, so files of one name need separate folders.
