@@ -201,6 +201,9 @@ static void check_dense(void) {
   SUCCEED(plan, lw_plan_run(plan, &input, (void *[]){result}));
   CHECK(result[0] == 16 && result[1] == 20 && result[2] == 27 && result[3] == 23,
         "the dense layer is wrong");
+  CHECK(lw_plan_run(plan, NULL, (void *[]){result}) == LW_INVALID_ARGUMENT &&
+            lw_plan_run(plan, &input, (void *[]){NULL}) == LW_INVALID_ARGUMENT,
+        "a NULL buffer is not refused");
   lw_plan_destroy(plan);
 }
 
