@@ -39,7 +39,7 @@ static double time_slice(const entrant *who) {
 static void check_agreement(const job *work, const entrant *ours, const entrant *peer) {
   const double terms = (double)work->filter.count / work->outputs;
   for (size_t i = 0; i < work->output_count; i++) {
-    CHECK(fabs(ours->result[i] - peer->result[i]) <= 1e-5 * terms,
+    CHECK(fabsf(ours->result[i] - peer->result[i]) <= 1e-5 * terms,
           "%s: output %zu is %g, but %g in %s", work->label, i, ours->result[i], peer->result[i],
           peer->name);
   }

@@ -5,6 +5,7 @@
 
 #include <stdint.h>
 
+/* NOLINTBEGIN(*-reserved-identifier,cert-dcl*): these names are the point. */
 typedef float __m512 __attribute__((vector_size(64)));
 typedef int32_t __m512i __attribute__((vector_size(64)));
 typedef uint16_t __m256i_u __attribute__((vector_size(32), aligned(1), may_alias));
@@ -30,5 +31,6 @@ __m512 _mm512_min_ps(__m512 a, __m512 b);
 __m512 _mm512_mask_max_ps(__m512 kept, uint16_t mask, __m512 a, __m512 b);
 uint16_t _mm512_cmp_ps_mask(__m512 a, __m512 b, int predicate);
 __m512 _mm512_permutex2var_ps(__m512 a, __m512i indices, __m512 b);
+/* NOLINTEND(*-reserved-identifier,cert-dcl*) */
 
 #endif
