@@ -1,9 +1,9 @@
 import { copyJob } from './copy.ts';
 import { taps, type Layer } from './layer.ts';
-import { applies, MODES, peerMode, type ModeName, type PeerMode } from './modes.ts';
+import { applies, MODES, peerMode, type Mode, type ModeName, type PeerMode } from './modes.ts';
 import { compile, enter, type Lanewise } from './ours.ts';
 import type { Peer } from './peers/peer.ts';
-import { assertAgree, elementCount, makeProblem, type Problem } from './problem.ts';
+import { assertAgree, elementCount, inNhwc, makeProblem, type Problem } from './problem.ts';
 import { enterRival, netTime, type Rival } from './rival.ts';
 import { race } from './timing.ts';
 
@@ -48,9 +48,12 @@ export async function measure(layer: Layer, setting: Setting): Promise<Measureme
   const rivals: Rival[] = [];
   for (const peer of peers) if (peer.supports(layer)) rivals.push(await enterRival(peer, problem));
 
+  const answers = rivals.map(({ answer }) => inNhwc(problem, answer));
   for (const { name, result } of entries) {
-    const answer = { name: `lanewise (${name})`, layout: MODES[name].layout, data: result() };
-    for (const rival of rivals) assertAgree(problem, answer, rival.answer);
+    const { layout, isHalf }: Mode = MODES[name];
+    const answer = { name: `lanewise (${name})`, layout, data: result(), isRoundedToHalf: isHalf };
+    const ours = inNhwc(problem, answer);
+    for (const theirs of answers) assertAgree(problem, ours, theirs);
   }
 
   const peerModes = new Set(modes.map((name) => peerMode(MODES[name], layer)));
