@@ -1,8 +1,8 @@
 /* lanewise: convolution and pooling on the caller's own buffers.
  *
  * Build a plan once (inputs, operators, outputs, lw_plan_finish), then run it any number of times.
- * Every options struct means "all defaults" when zeroed. A call that fails changes nothing, and
- * lw_plan_message says why it failed. NULL is refused wherever it is not said to be allowed. */
+ * Every options struct means "all defaults" when zeroed. A plan stays usable after a refused call,
+ * and lw_plan_message says why. NULL is refused wherever it is not said to be allowed. */
 #ifndef LANEWISE_H
 #define LANEWISE_H
 
@@ -93,7 +93,7 @@ typedef enum {
   LW_FILTER_OHWI,    /* [1, kh, kw, C*M]  [O, kh, kw, C/G] */
 } lw_filter_layout;
 
-/* Read only during the call that is given them. Subnormal weights read as zero. */
+/* Read only during the call that is given them. Subnormal float32 weights may read as zero. */
 typedef struct {
   const void *filter;
   int32_t shape[4];

@@ -50,18 +50,27 @@ const printRow = (first: string, ...cells: string[]): void =>
   console.log(first.padEnd(width) + cells.map((cell) => cell.padStart(10)).join(''));
 
 console.log(`${cpus()[0]?.model}, one thread`);
-printRow('microseconds', 'lanewise', 'oneDNN', 'XNNPACK', 'ratio');
-const scores = layers.map((layer) => {
-  const { lanewise, oneDNN = Infinity, XNNPACK } = race(layer, seconds);
-  const value = Math.min(oneDNN, XNNPACK) / lanewise;
-  const cells = [lanewise, oneDNN, XNNPACK].map((time) => time.toFixed(1));
-  printRow(name(layer), ...cells, times(value));
-  return { layer, value };
-});
-scores.sort((a, b) => a.value - b.value);
-for (const [group, target] of Object.entries(TARGETS)) {
-  const members = scores.filter(
-    ({ layer }) => (fitsWinograd(layer) ? 'winograd' : layer.op) === group,
-  );
-  for (const line of summaryLine(group, members, target)) console.log(line);
+if (process.platform === 'darwin') {
+  // Metal's time includes copying the input and output, and waiting for the GPU.
+  printRow('microseconds', 'CPU', 'Metal', 'ratio');
+  for (const layer of layers) {
+    const { lanewise, Metal } = race(layer, seconds);
+    printRow(name(layer), lanewise.toFixed(1), Metal.toFixed(1), times(lanewise / Metal));
+  }
+} else {
+  printRow('microseconds', 'lanewise', 'oneDNN', 'XNNPACK', 'ratio');
+  const scores = layers.map((layer) => {
+    const { lanewise, oneDNN = Infinity, XNNPACK } = race(layer, seconds);
+    const value = Math.min(oneDNN, XNNPACK) / lanewise;
+    const cells = [lanewise, oneDNN, XNNPACK].map((time) => time.toFixed(1));
+    printRow(name(layer), ...cells, times(value));
+    return { layer, value };
+  });
+  scores.sort((a, b) => a.value - b.value);
+  for (const [group, target] of Object.entries(TARGETS)) {
+    const members = scores.filter(
+      ({ layer }) => (fitsWinograd(layer) ? 'winograd' : layer.op) === group,
+    );
+    for (const line of summaryLine(group, members, target)) console.log(line);
+  }
 }

@@ -17,7 +17,18 @@ typedef struct {
 
 static void run_ours(void *state) {
   our_call *call = state;
-  lw_plan_run(call->plan, &call->input, &call->output);
+  CHECK(lw_plan_run(call->plan, &call->input, &call->output) == LW_OK, "%s",
+        lw_plan_message(call->plan));
+}
+
+static entrant *enter_ours(const job *work, const char *name, lw_device device, entrant *next) {
+  our_call *call = zeroed(1, sizeof *call);
+  *call = (our_call){plan_job(work, &(lw_plan_options){.device = device}),
+                     aligned_floats(work->input.data, work->input.count),
+                     aligned_floats(NULL, work->output_count)};
+  run_ours(call);
+  *next = (entrant){name, run_ours, call, call->output};
+  return next + 1;
 }
 
 static double microseconds(void) {
@@ -59,11 +70,12 @@ int main(int argc, char **argv) {
   call.window.clamp = (lw_clamp){has_filter(&call), 0, 6};
   const job work = make_job(&call);
 
-  our_call ours = {plan_job(&work, NULL), aligned_floats(work.input.data, work.input.count),
-                   aligned_floats(NULL, work.output_count)};
-  run_ours(&ours);
-  entrant entrants[MOST_ENTRANTS] = {{"lanewise", run_ours, &ours, ours.output}};
-  const ptrdiff_t count = enter_onednn(&work, enter_xnnpack(&work, entrants + 1)) - entrants;
+  entrant entrants[MOST_ENTRANTS], *next = enter_ours(&work, "lanewise", LW_DEVICE_CPU, entrants);
+#ifdef __APPLE__
+  const ptrdiff_t count = enter_ours(&work, "Metal", LW_DEVICE_METAL, next) - entrants;
+#else
+  const ptrdiff_t count = enter_onednn(&work, enter_xnnpack(&work, next)) - entrants;
+#endif
   for (int i = 1; i < count; i++) check_agreement(&work, entrants, &entrants[i]);
 
   double best[MOST_ENTRANTS] = {0};

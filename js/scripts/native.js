@@ -11,9 +11,10 @@ export async function installOnednn() {
   return onednn.folder;
 }
 
-/** Builds the C program that times the native library beside oneDNN and XNNPACK. */
+/** Builds the C program that times the native library beside its peers, or on a Mac beside Metal. */
 export async function buildNativeRace() {
-  const options = ['-DLANEWISE_BENCHMARK=ON', `-DCMAKE_PREFIX_PATH=${await installOnednn()}`];
+  const options = ['-DLANEWISE_BENCHMARK=ON'];
+  if (process.platform !== 'darwin') options.push(`-DCMAKE_PREFIX_PATH=${await installOnednn()}`);
   await run(['cmake', '--preset=host', '-B', 'build/race', '--log-level=WARNING', ...options]);
   await run(['cmake', '--build', 'build/race', '--target=race', `-j${availableParallelism()}`]);
 }

@@ -1,5 +1,5 @@
 # The reference and the cases, for any test that has a plan to check.
-add_library(test-jobs STATIC cases.c guarded.c job.c reference.c)
+add_library(test-jobs STATIC cases.c guarded.c job.c reference.c network.c network_reference.c)
 target_compile_definitions(test-jobs PUBLIC _DEFAULT_SOURCE _DARWIN_C_SOURCE)
 target_include_directories(test-jobs PUBLIC .)
 target_link_libraries(test-jobs PUBLIC lanewise_static m)
@@ -26,7 +26,7 @@ if(targets_x86_64 AND NOT LANEWISE_SANITIZE)
   target_compile_options(conformance-emulated PRIVATE -O1 -Wno-psabi)
   target_include_directories(conformance-emulated PRIVATE emulated)
   target_link_libraries(conformance-emulated PRIVATE conformance-objects)
-  add_test(NAME conformance-of-emulated-avx512 COMMAND conformance-emulated 1 avx512)
+  add_test(NAME conformance-of-emulated-avx512 COMMAND conformance-emulated 3 avx512)
 endif()
 
 add_executable(refusals refusals.c allocator.c)

@@ -75,18 +75,19 @@ static void check_order(lw_isa isa, int distance) {
   free(output);
 }
 
-/* Halves are 2 apart above 2048, so adding 1 in half arithmetic goes nowhere. */
-static void check_arithmetic(lw_isa isa, bool is_asked) {
+/* Adds two inputs to a bias, and expects `in_halves` only from half arithmetic. */
+static void check_sum(lw_isa isa, bool is_asked, const float terms[3], double in_halves) {
   spec call = plain_spec(DWCONV, 1, 2, 8, 8, 2, 2);
   call.dtype = LW_FLOAT16;
   job work = make_job(&call);
-  for (size_t i = 0; i < work.input.count; i++) ((uint16_t *)work.input.data)[i] = half_bits(1);
+  for (size_t i = 0; i < work.input.count; i++)
+    ((uint16_t *)work.input.data)[i] = half_bits(terms[1 + i / 8]);
   for (size_t i = 0; i < work.filter.count; i++) ((float *)work.filter.data)[i] = 1;
-  for (size_t i = 0; i < work.bias.count; i++) ((float *)work.bias.data)[i] = 2048;
+  for (size_t i = 0; i < work.bias.count; i++) ((float *)work.bias.data)[i] = terms[0];
   uint16_t *output =
       run_and_free(&work, &(lw_plan_options){.isa = isa, .half_arithmetic = is_asked});
-  check_same(isa, "adding 1 twice to", 2048, half_value(output[0]),
-             is_asked && isa == LW_ISA_NEON_HALF ? 2048 : 2050);
+  check_same(isa, "adding to", terms[0], half_value(output[0]),
+             is_asked && isa == LW_ISA_NEON_HALF ? in_halves : terms[0] + terms[1] + terms[2]);
   free(output);
 }
 
@@ -95,6 +96,9 @@ void check_halves(lw_isa isa) {
   check_widening(isa);
   for (neighbour which = EXACT; which <= TINY_MULTIPLE; which++) check_narrowing(isa, which);
   for (size_t i = 0; i < COUNT_OF(distances); i++) check_order(isa, distances[i]);
-  check_arithmetic(isa, false);
-  check_arithmetic(isa, true);
+  for (int is_asked = 0; is_asked < 2; is_asked++) {
+    /* Halves are 2 apart above 2048, and end at 65504. */
+    check_sum(isa, is_asked, (float[]){2048, 1, 1}, 2048);
+    check_sum(isa, is_asked, (float[]){60000, 60000, -60000}, INFINITY);
+  }
 }

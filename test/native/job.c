@@ -29,7 +29,7 @@ slide slide_of(const spec *call, int axis) {
   return result;
 }
 
-static array random_array(uint64_t *state, size_t count, lw_dtype dtype) {
+array random_array(uint64_t *state, size_t count, lw_dtype dtype) {
   const array values = {zeroed(count, element_bytes(dtype)), count, dtype};
   for (size_t i = 0; i < count; i++) {
     if (dtype == LW_FLOAT16) {
@@ -135,15 +135,17 @@ lw_status add_operator(const job *work, lw_plan *plan, lw_value input, lw_value 
                                                                    &call->window, result);
 }
 
-static lw_tensor_type image_type(const spec *call, int32_t h, int32_t w, int32_t c) {
-  const lw_tensor_type nhwc = {.shape = {call->batch, h, w, c}, .dtype = call->dtype},
-                       nchw = {.shape = {call->batch, c, h, w}, .dtype = call->dtype};
-  return call->window.layout == LW_LAYOUT_NCHW ? nchw : nhwc;
+lw_tensor_type image_type(lw_layout layout, lw_dtype dtype, int32_t n, int32_t h, int32_t w,
+                          int32_t c) {
+  const lw_tensor_type nhwc = {.shape = {n, h, w, c}, .dtype = dtype},
+                       nchw = {.shape = {n, c, h, w}, .dtype = dtype};
+  return layout == LW_LAYOUT_NCHW ? nchw : nhwc;
 }
 
 lw_status try_to_plan(const job *work, const lw_plan_options *options, lw_plan **plan) {
   const spec *call = &work->spec;
-  const lw_tensor_type type = image_type(call, call->size[0], call->size[1], call->channels);
+  const lw_tensor_type type = image_type(call->window.layout, call->dtype, call->batch,
+                                         call->size[0], call->size[1], call->channels);
   lw_value input = 0, result = 0;
   lw_status status = lw_plan_create(options, plan);
   if (status == LW_OK) status = lw_plan_input(*plan, &type, &input);
@@ -151,7 +153,8 @@ lw_status try_to_plan(const job *work, const lw_plan_options *options, lw_plan *
   if (status != LW_OK) return status;
 
   const lw_tensor_type *actual = lw_plan_type(*plan, result),
-                       expected = image_type(call, work->slides[0].outputs, work->slides[1].outputs,
+                       expected = image_type(call->window.layout, call->dtype, call->batch,
+                                             work->slides[0].outputs, work->slides[1].outputs,
                                              work->outputs);
   CHECK(memcmp(actual->shape, expected.shape, 4 * sizeof(int32_t)) == 0 &&
             actual->dtype == call->dtype && actual->layout == call->window.layout,
@@ -166,13 +169,20 @@ lw_plan *plan_job(const job *work, const lw_plan_options *options) {
   return plan;
 }
 
-void *run_job(const job *work, lw_plan *plan, placement place) {
-  const guarded input = guard_array(&work->input, place);
-  const guarded output = guard_array(&(array){NULL, work->output_count, work->spec.dtype}, place);
-  CHECK(lw_plan_run(plan, (const void *[]){input.data}, &output.data) == LW_OK, "%s: %s",
-        work->label, lw_plan_message(plan));
-  void *copy = memcpy(zeroed(work->output_bytes, 1), output.data, work->output_bytes);
-  unguard(input);
+void *run_guarded(lw_plan *plan, const array *inputs, int count, size_t outputs, placement place) {
+  const size_t bytes = outputs * element_bytes(inputs->dtype);
+  const guarded first = guard_array(inputs, place);
+  const guarded last = count > 1 ? guard_array(inputs + 1, place) : first;
+  const guarded output = guard_array(&(array){NULL, outputs, inputs->dtype}, place);
+  CHECK(lw_plan_run(plan, (const void *[]){first.data, last.data}, &output.data) == LW_OK, "%s",
+        lw_plan_message(plan));
+  void *copy = memcpy(zeroed(bytes, 1), output.data, bytes);
+  unguard(first);
+  if (count > 1) unguard(last);
   unguard(output);
   return copy;
+}
+
+void *run_job(const job *work, lw_plan *plan, placement place) {
+  return run_guarded(plan, &work->input, 1, work->output_count, place);
 }

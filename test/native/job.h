@@ -46,6 +46,11 @@ typedef struct {
 static inline bool has_filter(const spec *call) { return call->op == DWCONV || call->op == CONV; }
 static inline size_t element_bytes(lw_dtype dtype) { return dtype == LW_FLOAT16 ? 2 : 4; }
 double element(const array *values, size_t index);
+/* From -1 to 1. The caller frees the data. */
+array random_array(uint64_t *state, size_t count, lw_dtype dtype);
+/* The shape for a layout, which the type itself leaves open. */
+lw_tensor_type image_type(lw_layout layout, lw_dtype dtype, int32_t n, int32_t h, int32_t w,
+                          int32_t c);
 
 /* Has no outputs if the window does not fit. */
 slide slide_of(const spec *call, int axis);
@@ -63,5 +68,7 @@ lw_plan *plan_job(const job *work, const lw_plan_options *options);
 
 /* Runs on guarded buffers, and returns a copy of the output to free. */
 void *run_job(const job *work, lw_plan *plan, placement place);
+/* The same for any plan of one or two inputs, and one output of the first one's dtype. */
+void *run_guarded(lw_plan *plan, const array *inputs, int count, size_t outputs, placement place);
 
 #endif

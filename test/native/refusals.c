@@ -2,6 +2,7 @@
 #include "allocator.h"
 #include "cases.h"
 #include "check.h"
+#include "network.h"
 
 #include <string.h>
 
@@ -96,22 +97,36 @@ static void check_null_arguments(lw_plan *plan) {
   lw_plan_destroy(plan);
 }
 
-static void check_scarce_memory(operation op) {
-  spec call = plain_spec(op, 9, 9, 8, 8, 3, 1);
-  call.filter_dtype = LW_FLOAT16;
-  job work = make_job(&call);
+/* Plans `work`, or if that is NULL, `network`. */
+static void refuse_each_allocation(const job *work, const network_job *network) {
+  const char *label = work ? work->label : network->label;
   lw_status status = LW_OUT_OF_MEMORY;
   for (long nth = 1; status != LW_OK; nth++) {
     lw_plan *plan;
     allocations = (allocation_counts){.refused = nth};
-    status = try_to_plan(&work, NULL, &plan);
-    if (nth == 1 || status != LW_OK) expect(status, LW_OUT_OF_MEMORY, plan, "memory", work.label);
+    status = work ? try_to_plan(work, NULL, &plan) : try_to_plan_network(network, NULL, &plan);
+    if (nth == 1 || status != LW_OK) expect(status, LW_OUT_OF_MEMORY, plan, "memory", label);
     lw_plan_destroy(plan);
-    CHECK(allocations.made == allocations.released, "%s: leaks if allocation %ld fails", work.label,
+    CHECK(allocations.made == allocations.released, "%s: leaks if allocation %ld fails", label,
           nth);
   }
   allocations.refused = 0;
-  free_job(&work);
+}
+
+static void check_scarce_memory(void) {
+  for (operation op = DWCONV; op <= AVGPOOL; op++) {
+    spec call = plain_spec(op, 9, 9, 8, 8, 3, 1);
+    call.filter_dtype = LW_FLOAT16;
+    job work = make_job(&call);
+    refuse_each_allocation(&work, NULL);
+    free_job(&work);
+  }
+  for (network_op op = ADD; op < NETWORK_OPS; op++) {
+    network_job work;
+    if (!make_network_job(&work, op, (extent){2, 3, 4}, LW_LAYOUT_NHWC, LW_FLOAT16)) continue;
+    refuse_each_allocation(NULL, &work);
+    free_network_job(&work);
+  }
 }
 
 int main(void) {
@@ -128,6 +143,6 @@ int main(void) {
   CHECK(lw_plan_create(NULL, &plan) == LW_OK, "no plan");
   check_null_arguments(plan);
   check_null_arguments(NULL);
-  for (operation op = DWCONV; op <= AVGPOOL; op++) check_scarce_memory(op);
+  check_scarce_memory();
   return EXIT_SUCCESS;
 }

@@ -5,6 +5,7 @@
  * With OpenMP, that is the pool. TSan cannot see how OpenMP synchronises, so it gets pthreads. */
 #include "cases.h"
 #include "check.h"
+#include "network.h"
 
 #include <pthread.h>
 #include <string.h>
@@ -87,6 +88,29 @@ static void check_job(const job *work, void *context) {
   }
 }
 
+/* In portable C, where the smallest jobs are worth splitting. Returns the splits. */
+static int compare_network(network_op op) {
+  int splits = 0;
+  void *outputs[2];
+  network_job work;
+  CHECK(make_network_job(&work, op, (extent){150, op == MEAN ? 600 : 130, 9}, LW_LAYOUT_NHWC,
+                         LW_FLOAT32),
+        "no job");
+  for (int i = 0; i < 2; i++) {
+    const lw_plan_options options = {
+        .isa = LW_ISA_SCALAR, .threads = 3 * i, .parallel_for = parallel_for, .pool = &splits};
+    lw_plan *plan;
+    CHECK(try_to_plan_network(&work, &options, &plan) == LW_OK, "%s: no plan", work.label);
+    outputs[i] = run_network(&work, plan, ENDS_AT_GUARD);
+    lw_plan_destroy(plan);
+  }
+  CHECK(memcmp(outputs[0], outputs[1], work.output_bytes) == 0, "%s: threads change the result",
+        work.label);
+  for (int i = 0; i < 2; i++) free(outputs[i]);
+  free_network_job(&work);
+  return splits;
+}
+
 int main(int argc, char **argv) {
   const int32_t one_in = argc > 1 ? (int32_t)strtol(argv[1], NULL, 10) : 0;
   CHECK(one_in > 0, "usage: threads ONE_IN");
@@ -96,5 +120,7 @@ int main(int argc, char **argv) {
     CHECK(splits[op] > 0, "operator %d was never split", op);
     printf("operator %d was split %d times with no change\n", op, splits[op]);
   }
+  for (network_op op = ADD; op < NETWORK_OPS; op++)
+    CHECK(op == RESHAPE || compare_network(op) > 0, "network operator %d was never split", op);
   return EXIT_SUCCESS;
 }
