@@ -15,6 +15,9 @@ export const STACKS = 6;
 export const PAGES = 7;
 export const CONTROL_WORDS = 8;
 
+/** In TICKETS: there will be no more jobs. */
+export const CLOSED = -1;
+
 export const STACK_BYTES = 1 << 16;
 
 /** What a worker is sent. It answers once it is ready. */

@@ -49,15 +49,14 @@ export async function load(options?: LoadOptions): Promise<Lanewise> {
   const { module, build, isShared } = await (wasm === undefined
     ? compileShipped(builds[0], !!shared)
     : compileModule(wasm, builds, !!shared));
+  const pool = shared && isShared ? new Pool(shared, threads, timeout) : undefined;
+  // The scalar build has no atomics.
+  if (pool && (build === 'scalar' || !(await pool.start(module)))) return load({ build, wasm: options?.wasm });
   return loading(`lanewise-${build}.wasm`, async () => {
-    const memory =
-      (isShared && shared) || new WebAssembly.Memory({ initial: INITIAL, maximum: LARGEST });
-    const pool = isShared ? new Pool(memory, timeout) : undefined;
+    const memory = pool?.memory ?? new WebAssembly.Memory({ initial: INITIAL, maximum: LARGEST });
     const exports: Exports = await instantiate(module, memory, (_, work, context, count) =>
       pool?.parallelFor(exports, work, context, count),
     );
-    // The scalar build is for engines that may have no atomics.
-    await pool?.start(module, build === 'scalar' ? 1 : threads);
     return makeInstance(new Engine({ exports, memory, pool }), build);
   });
 }

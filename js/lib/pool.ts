@@ -1,6 +1,7 @@
 /** The calling thread's side of the workers. */
 import { countCores, spawn } from '#spawn';
 import {
+  CLOSED,
   CONTEXT,
   CONTROL_WORDS,
   DONE,
@@ -11,34 +12,25 @@ import {
   STACKS,
   TICKETS,
   WORK,
-  type WorkerSetUp,
 } from './control.ts';
+import { workerFailed } from './errors.ts';
 import type { Exports } from './exports.ts';
 
 /** A tenth of a millisecond or so. */
 const SPINS = 50_000;
+/** In milliseconds. */
+const LONGEST_NAP = 20;
+/** How many times longer a task may take on a worker's core than on the caller's. */
+const SLOWEST_CORE = 8;
 const PAGE_BYTES = 1 << 16;
 
 /** A browser's main thread may not sleep. */
 function canSleep(control: Int32Array): boolean {
   try {
-    return Atomics.wait(control, TICKETS, -1, 0) === 'not-equal';
+    return Atomics.wait(control, TICKETS, CLOSED, 0) === 'not-equal';
   } catch {
     return false;
   }
-}
-
-/** Gives the function that ends a worker once it is ready, or nothing if it cannot be had. */
-async function startWorker(setUp: WorkerSetUp, timeout: number): Promise<(() => void)[]> {
-  let stop = (): void => undefined;
-  let timer: ReturnType<typeof setTimeout> | undefined;
-  const isReady = await new Promise((settle) => {
-    timer = setTimeout(settle, timeout);
-    stop = spawn(setUp, settle);
-  }).catch(() => false);
-  clearTimeout(timer);
-  if (!isReady) stop();
-  return isReady ? [stop] : [];
 }
 
 export class Pool {
@@ -46,66 +38,93 @@ export class Pool {
   failure: string | undefined;
   readonly #control = new Int32Array(new SharedArrayBuffer(4 * CONTROL_WORDS));
   readonly #canSleep = canSleep(this.#control);
-  #stops: (() => void)[] = [];
-  #spins = 0;
+  readonly #stops: (() => void)[] = [];
+  readonly #spins: number;
 
-  /** `timeout` is how many milliseconds a worker may take to start, or to finish its last task. */
+  /** `timeout` is how many milliseconds a worker may take to start, or be late with a task. */
   constructor(
-    private readonly memory: WebAssembly.Memory,
+    readonly memory: WebAssembly.Memory,
+    readonly threads: number,
     private readonly timeout: number,
-  ) {}
-
-  get threads(): number {
-    return this.#stops.length + 1;
-  }
-
-  /** A new instance writes the module's initial data, so this comes before any use of the memory. */
-  async start(module: WebAssembly.Module, threads: number): Promise<void> {
+  ) {
     // With more threads than cores, spinning takes the core from a thread that has work.
     this.#spins = threads <= countCores() ? SPINS : 0;
+  }
+
+  /**
+   * A new instance writes the module's initial data, so this comes before any use of the memory.
+   * If it gives false the memory must never be used, since a late worker may still do that.
+   */
+  async start(module: WebAssembly.Module): Promise<boolean> {
     const setUp = { module, memory: this.memory, control: this.#control, spins: this.#spins };
-    const started = Array.from({ length: threads - 1 }, () => startWorker(setUp, this.timeout));
-    this.#stops = (await Promise.all(started)).flat();
+    let timer: ReturnType<typeof setTimeout> | undefined;
+    const areReady = await new Promise<boolean>((settle) => {
+      timer = setTimeout(settle, this.timeout, false);
+      let awaited = this.threads - 1;
+      const onAnswer = (isReady: boolean): void => {
+        if (!isReady || --awaited === 0) settle(isReady);
+      };
+      while (this.#stops.length < this.threads - 1) this.#stops.push(spawn(setUp, onAnswer));
+    }).catch(() => false);
+    clearTimeout(timer);
+    if (!areReady) this.stop();
+    return areReady;
   }
 
   allocateStacks(exports: Exports): void {
-    this.#control[STACKS] = exports.allocate(this.#stops.length * STACK_BYTES);
+    this.#control[STACKS] = exports.allocate((this.threads - 1) * STACK_BYTES);
+    if (!this.#control[STACKS]) this.#fail('there is no memory for the stacks of the workers');
   }
 
   /** Thread 0 does every task that no worker has begun, so only those under way are waited for. */
   parallelFor(exports: Exports, work: number, context: number, threads: number): void {
-    if (this.failure) return;
     const control = this.#control;
+    const start = performance.now();
     control[WORK] = work;
     control[CONTEXT] = context;
     control[PAGES] = this.memory.buffer.byteLength / PAGE_BYTES;
     control[DONE] = 0;
     Atomics.store(control, TICKETS, threads - 1);
     if (Atomics.load(control, SLEEPERS)) Atomics.notify(control, TICKETS, threads - 1);
-    exports.work(work, context, 0);
-    this.#awaitWorkers(threads - 1 - Atomics.exchange(control, TICKETS, 0));
-    if (control[HAS_TRAPPED]) this.failure = 'a worker trapped';
-    if (this.failure) this.stop();
+    try {
+      exports.work(work, context, 0);
+    } catch (error) {
+      // The workers are still at the job, so nothing else may be started.
+      this.#fail(`the calling thread trapped (${String(error)})`);
+    }
+    this.#awaitWorkers(threads - 1 - Atomics.exchange(control, TICKETS, 0), start);
+    if (control[HAS_TRAPPED]) this.#fail('a worker trapped');
   }
 
-  #awaitWorkers(count: number): void {
-    let deadline = 0;
-    for (
-      let looks = 0, done;
-      (done = Atomics.load(this.#control, DONE)) < count && !this.failure;
-      looks++
-    ) {
-      if (looks < this.#spins) continue;
-      deadline ||= performance.now() + this.timeout;
-      if (this.#canSleep) Atomics.wait(this.#control, DONE, done, deadline - performance.now());
-      // A timeout counts only if the worker has still not finished.
-      if (performance.now() > deadline && Atomics.load(this.#control, DONE) < count) {
-        this.failure = `a worker made no progress for ${this.timeout} ms`;
-      }
+  #awaitWorkers(count: number, start: number): void {
+    const control = this.#control;
+    for (let looks = this.#spins; looks >= 0; looks--) {
+      if (Atomics.load(control, DONE) === count) return;
+    }
+    let now = performance.now();
+    // Each worker has at most one task left, and at least one whole task has run since the start.
+    let patience = this.timeout + SLOWEST_CORE * (now - start);
+    for (let done; (done = Atomics.load(control, DONE)) < count;) {
+      if (patience < 0) this.#fail(`a worker made no progress for ${this.timeout} ms`);
+      if (this.#canSleep) Atomics.wait(control, DONE, done, LONGEST_NAP);
+      const before = now;
+      now = performance.now();
+      // A longer gap means that the process was suspended, and the workers with it.
+      patience -= Math.min(now - before, LONGEST_NAP);
     }
   }
 
+  /** Throws through the running plan, whose stack and tensors a stalled worker may yet write to. */
+  #fail(reason: string): never {
+    this.failure = reason;
+    this.stop();
+    throw workerFailed(reason);
+  }
+
   stop(): void {
+    // Browsers are slow to end a worker that never returns to its event loop.
+    Atomics.store(this.#control, TICKETS, CLOSED);
+    Atomics.notify(this.#control, TICKETS);
     for (const stop of this.#stops.splice(0)) stop();
   }
 }

@@ -1,5 +1,6 @@
 /** A worker's whole life. */
 import {
+  CLOSED,
   CONTEXT,
   DONE,
   HAS_TRAPPED,
@@ -17,6 +18,7 @@ import { instantiate } from './exports.ts';
 function takeTicket({ control, spins }: WorkerSetUp): number {
   for (let looks = 0; ; looks++) {
     const ticket = Atomics.load(control, TICKETS);
+    if (ticket === CLOSED) return ticket;
     if (ticket > 0) {
       if (Atomics.compareExchange(control, TICKETS, ticket, ticket - 1) === ticket) return ticket;
     } else if (looks >= spins) {
@@ -32,8 +34,7 @@ export async function serve(setUp: WorkerSetUp, answer: (isReady: boolean) => vo
   const { module, memory, control } = setUp;
   const exports = await instantiate(module, memory, () => undefined).catch(() => undefined);
   answer(exports !== undefined);
-  for (let pages = 0; exports && !Atomics.load(control, HAS_TRAPPED);) {
-    const thread = takeTicket(setUp);
+  for (let pages = 0, thread; exports && (thread = takeTicket(setUp)) !== CLOSED;) {
     try {
       // An engine may tell a thread of another's growth only when it next asks for memory itself.
       if (pages !== control[PAGES]) pages = memory.grow(0);
