@@ -5,29 +5,49 @@ import { npmTool } from '../js/scripts/commands.js';
 import { inProject } from '../js/scripts/paths.js';
 import { filesAt } from '../js/scripts/stale.js';
 import { BROWSERS } from '../js/web/browsers.js';
-import { IMPORT, JOB_RESULT, reportTo, usePackedTarball } from './support/apps.js';
-import { describeInBrowser, withServer } from './support/browser.js';
+import { ISOLATED } from '../js/web/server.js';
+import {
+  IMPORT,
+  JOB_RESULT,
+  modelJob,
+  modelResult,
+  PAGE_LOAD_LIMIT,
+  reportTo,
+  smallJob,
+  usePackedTarball,
+} from './support/apps.js';
+import { describeInBrowser, STRICT, withServer } from './support/browser.js';
 import { outputIn, startServing } from './support/processes.js';
-
-const PAGE_LOAD_LIMIT = 64 * 1024;
-const STRICT = { 'Content-Security-Policy': "script-src 'self' 'wasm-unsafe-eval'" };
 
 const packed = usePackedTarball();
 
 const html = (script) =>
   `<!doctype html><link rel="icon" href="data:,"><script type="module" src="${script}"></script>`;
 
-/** The sources of an app that runs the job on the main thread, or in a worker. */
-const PLACES = {
-  'the main thread': (header) => ({ 'src/index.js': header + reportTo('console.info') }),
-  'a worker': (header) => ({
-    'src/worker.js': header + reportTo('postMessage'),
-    'src/index.js': `
-      const worker = new Worker(new URL('./worker.js', import.meta.url), { type: 'module' });
-      worker.onmessage = ({ data }) => console.info(data);
-      worker.onerror = ({ message }) => console.info(JSON.stringify({ error: message }));`,
-  }),
-};
+const ASK_WORKER = `new Promise((resolve, reject) => {
+  const worker = new Worker(new URL('./worker.js', import.meta.url), { type: 'module' });
+  worker.onmessage = ({ data }) => resolve(JSON.parse(data));
+  worker.onerror = reject;
+})`;
+
+/** The sources of an app, given its way to import. */
+const onMainThread = (bringIn) => ({
+  'src/index.js': smallJob(bringIn) + reportTo('console.info'),
+});
+const inWorker = (bringIn) => ({
+  'src/worker.js': smallJob(bringIn) + reportTo('postMessage'),
+  'src/index.js': `const job = () => ${ASK_WORKER}; ${reportTo('console.info')}`,
+});
+const modelInBoth = (bringIn) => ({
+  'src/worker.js': modelJob(bringIn) + reportTo('postMessage'),
+  'src/index.js': `${modelJob(bringIn)}
+    job()
+      .then(async (result) => [result, await ${ASK_WORKER}])
+      .catch((error) => ({ error: error.message }))
+      .then((results) => console.info(JSON.stringify(results)));`,
+});
+const PLACES = { 'the main thread': onMainThread, 'a worker': inWorker };
+const bothOn = (threads) => [modelResult(threads), modelResult(threads)];
 
 const viteApp = (sources) =>
   packed.makeApp({ ...sources(IMPORT), 'index.html': html('/src/index.js') });
@@ -43,13 +63,15 @@ const WEBPACK = `require(process.argv[1])({ mode: 'production' }, (error, stats)
   if (error || stats.hasErrors() || stats.hasWarnings()) throw error ?? new Error(stats);
 });`;
 
+const importByPath = (names, path) =>
+  IMPORT(names, `/node_modules/lanewise/dist/${path.split('/')[1] ?? 'browser'}.js`);
+
+const plainSite = (sources) =>
+  packed.makeApp({ ...sources(importByPath), 'index.html': html('/src/index.js') });
+
 /** Each takes an app's sources, and gives the folder to serve. */
-const SITES = {
-  'a plain module script': (sources) =>
-    packed.makeApp({
-      ...sources(IMPORT.replace('lanewise', '/node_modules/lanewise/dist/browser.js')),
-      'index.html': html('/src/index.js'),
-    }),
+const BUILDERS = {
+  'a plain module script': plainSite,
   "Vite's build"(sources) {
     const app = viteApp(sources);
     outputIn(app, [...npmTool('vite'), 'build']);
@@ -62,6 +84,10 @@ const SITES = {
       sources,
     ),
 };
+
+/** The browsers share each site. */
+const sites = {};
+const siteOf = (builder, sources) => (sites[builder + sources.name] ??= BUILDERS[builder](sources));
 
 function esbuildSite(sources, ...options) {
   const entries = Object.keys(sources(IMPORT));
@@ -94,20 +120,48 @@ async function expectSmallAndWorking(withPage, site) {
   expect(sizes.reduce((sum, size) => sum + size)).toBeLessThanOrEqual(PAGE_LOAD_LIMIT);
 }
 
-const testSmallSite = (withPage, name) =>
-  test.each(Object.keys(PLACES))(`${name} runs in %s, within 64 KiB`, (place) =>
-    expectSmallAndWorking(withPage, SITES[name](PLACES[place])),
-  );
-
-const [PLAIN, ...BUNDLED] = Object.keys(SITES);
-const plainSite = () => SITES[PLAIN](PLACES['the main thread']);
-
 for (const browser of BROWSERS) {
   describeInBrowser(browser, `a page in ${browser}`, (withPage) => {
-    testSmallSite(withPage, PLAIN);
+    describe.each(Object.keys(BUILDERS))('%s', (builder) => {
+      test.each(Object.keys(PLACES))('runs in %s, within 64 KiB', (place) =>
+        expectSmallAndWorking(withPage, siteOf(builder, PLACES[place])),
+      );
+
+      test.each([
+        ['two threads if isolated', ISOLATED, 2],
+        ['one thread if not', {}, 1],
+      ])('runs a model in the page and in a worker, on %s', async (_, headers, threads) => {
+        const site = siteOf(builder, modelInBoth);
+        const { result } = await visit(withPage, site, { ...STRICT, ...headers });
+        expect(result).toEqual(bothOn(threads));
+      });
+    });
+
+    test("Vite's dev server runs a model on two threads, in the page and in a worker", async () => {
+      const app = viteApp((bringIn) => ({
+        ...modelInBoth(bringIn),
+        'vite.config.mjs': `export default ${JSON.stringify({ server: { headers: ISOLATED } })};`,
+      }));
+      const command = [...npmTool('vite'), '--host', '127.0.0.1', '--port', '0'];
+      const { url, stop } = await startServing(app, command);
+      expect(await withPage((page) => resultAt(page, url)).finally(stop)).toEqual(bothOn(2));
+    });
+
+    test('loads with one thread if the worker file is missing or forbidden', async () => {
+      const site = plainSite((bringIn) => ({
+        'src/index.js': modelJob(bringIn) + reportTo('console.info'),
+      }));
+      const resultWith = async (headers) =>
+        (await visit(withPage, site, { ...ISOLATED, ...headers })).result;
+      expect(await resultWith({ 'Content-Security-Policy': "worker-src 'none'" })).toEqual(
+        modelResult(1),
+      );
+      rmSync(join(site, 'node_modules/lanewise/dist/worker.lanewise.js'));
+      expect(await resultWith({})).toEqual(modelResult(1));
+    });
 
     test('says which file failed, and why', async () => {
-      const site = plainSite();
+      const site = plainSite(onMainThread);
       const failure = async (headers) => (await visit(withPage, site, headers)).result.error;
       expect(await failure({ 'Content-Security-Policy': "script-src 'self'" })).toMatch(
         /Content Security|CSP/,
@@ -121,14 +175,6 @@ for (const browser of BROWSERS) {
 
     if (browser !== 'chromium') return;
 
-    for (const name of BUNDLED) testSmallSite(withPage, name);
-
-    test.each(Object.keys(PLACES))("Vite's dev server runs in %s", async (place) => {
-      const command = [...npmTool('vite'), '--host', '127.0.0.1', '--port', '0'];
-      const { url, stop } = await startServing(viteApp(PLACES[place]), command);
-      expect(await withPage((page) => resultAt(page, url)).finally(stop)).toEqual(JOB_RESULT);
-    });
-
     test.each([
       ['the main thread', []],
       ['the main thread', ['--format=esm']],
@@ -138,9 +184,16 @@ for (const browser of BROWSERS) {
       expect(result).toEqual(JOB_RESULT);
     });
 
+    test("esbuild runs a model on one thread, and leaves the app's worker.js alone", async () => {
+      const site = esbuildSite(modelInBoth, '--format=esm');
+      const { result, requests } = await visit(withPage, site, ISOLATED);
+      expect(result).toEqual(bothOn(1));
+      expect(requests.filter((path) => path === '/worker.js')).toHaveLength(1);
+    });
+
     test('esbuild leaves the embedded copies out when asked to', async () => {
       const options = ['--format=esm', '--conditions=module,production'];
-      const site = esbuildSite(PLACES['the main thread'], ...options);
+      const site = esbuildSite(onMainThread, ...options);
       for (const file of wasmFilesIn(join(site, '../node_modules'))) {
         copyFileSync(file, join(site, basename(file)));
       }
@@ -153,11 +206,11 @@ for (const browser of BROWSERS) {
         const added = [];
         EventTarget.prototype.addEventListener = (type) => added.push(type);
         const before = state();
-        await (await import('/node_modules/lanewise/dist/browser.js')).load();
+        await (await import('/node_modules/lanewise/dist/browser.js')).load({ threads: 2 });
         added.push(...state().filter((name) => !before.includes(name)).map(String));
         console.info(JSON.stringify(added));`;
-      const site = SITES[PLAIN](() => ({ 'src/index.js': source }));
-      expect((await visit(withPage, site)).result).toEqual([]);
+      const site = plainSite(() => ({ 'src/index.js': source }));
+      expect((await visit(withPage, site, ISOLATED)).result).toEqual([]);
     });
   });
 }

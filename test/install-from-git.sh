@@ -8,7 +8,8 @@ trap 'rm -rf "$app"' EXIT
 cd "$app"
 
 echo '{}' >package.json
-npm install --no-audit --no-fund "git+$repository"
+# Every step is the user's, but the compiler does not optimise, which is most of the build's time.
+EMCC_CFLAGS=-O0 npm install --prefer-offline --no-audit --no-fund "git+$repository"
 node --input-type=module <<'PROGRAM'
 import assert from 'node:assert/strict';
 import { load } from 'lanewise';

@@ -1,8 +1,21 @@
 import { cpSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { gzipSync } from 'node:zlib';
 import { npmTool } from '../js/scripts/commands.js';
 import { inProject } from '../js/scripts/paths.js';
-import { IMPORT, JOB, JOB_RESULT, reportTo, REQUIRE, usePackedTarball } from './support/apps.js';
+import {
+  IMPORT,
+  JOB,
+  JOB_RESULT,
+  modelJob,
+  modelResult,
+  PAGE_LOAD_LIMIT,
+  reportTo,
+  REQUIRE,
+  smallJob,
+  usePackedTarball,
+} from './support/apps.js';
+import { BUILDS } from './support/builds.js';
 import { outputIn } from './support/processes.js';
 
 const packed = usePackedTarball();
@@ -20,6 +33,12 @@ describe('the tarball', () => {
     expect(Object.keys(scripts).filter((name) => /install$|^prepare$/.test(name))).toEqual([]);
   });
 
+  test.each(BUILDS)('makes a page with the %s build and threads load at most 64 KiB', (build) => {
+    const files = ['browser.js', 'worker.lanewise.js', `lanewise-${build}.wasm`];
+    const sizes = files.map((file) => gzipSync(readFileSync(inProject('dist', file))).length);
+    expect(sizes.reduce((sum, size) => sum + size)).toBeLessThanOrEqual(PAGE_LOAD_LIMIT);
+  });
+
   test.each([
     ['publint', ['--strict'], 'All good'],
     ['attw', [], 'No problems found'],
@@ -30,6 +49,8 @@ describe('the tarball', () => {
 
   test('has types that need no other types, from ESM and from CommonJS', () => {
     const source = `import { load, type Tensor } from 'lanewise';
+      import { compileTflite } from 'lanewise/tflite';
+      export const model = async (file: Uint8Array) => compileTflite(await load(), file).inputs;
       export const pooled = async (x: Tensor<Float32Array>): Promise<Float32Array> =>
         (await load({ wasm: new Uint8Array(8) })).maxpool(x, { window: 2 }).data;
       // @ts-expect-error: there is no such build
@@ -43,8 +64,16 @@ describe('the tarball', () => {
 describe.each([
   ['ESM', 'app.mjs', IMPORT],
   ['CommonJS', 'app.cjs', REQUIRE],
-])('a Node app in %s', (_, file, header) => {
-  const makeApp = () => packed.makeApp({ [file]: header + reportTo('console.log') });
+])('a Node app in %s', (_, file, bringIn) => {
+  const makeApp = (job = smallJob) =>
+    packed.makeApp({ [file]: job(bringIn) + reportTo('console.log') });
+
+  test('runs a model on two threads and exits, or on one if the worker file is missing', () => {
+    const app = makeApp(modelJob);
+    expect(resultOf(app, file)).toEqual(modelResult(2));
+    rmSync(join(app, 'node_modules/lanewise/dist/worker.node.js'));
+    expect(resultOf(app, file)).toEqual(modelResult(1));
+  });
 
   test('runs, and names a file that is missing', () => {
     const app = makeApp();
@@ -55,12 +84,12 @@ describe.each([
     expect(resultOf(app, file).error).toMatch(/could not load file:.*-(x86|arm)\.wasm: ENOENT/);
   });
 
-  test('runs as one file that esbuild has bundled', () => {
-    const app = makeApp();
+  test('runs as one file that esbuild has bundled, on one thread', () => {
+    const app = makeApp(modelJob);
     const esbuild = inProject('node_modules/.bin/esbuild');
     outputIn(app, [esbuild, file, '--bundle', '--platform=node', '--outfile=out.js']);
     rmSync(join(app, 'node_modules'), { recursive: true });
-    expect(resultOf(app, 'out.js')).toEqual(JOB_RESULT);
+    expect(resultOf(app, 'out.js')).toEqual(modelResult(1));
   });
 });
 
@@ -69,17 +98,20 @@ test('loading adds no global and no handler to a Node process', () => {
     const before = state();
     const { load, supportedBuilds } = await import('lanewise');
     ${JOB}
-    await job();
+    await job({ threads: 2 });
     console.log(JSON.stringify(state().filter((name) => !before.includes(name)).map(String)));`;
   expect(resultOf(packed.makeApp({ 'app.mjs': source }), 'app.mjs')).toEqual([]);
 });
 
-test("it runs under Jest's default set-up", () => {
-  const source = `${REQUIRE}${JOB}
-    test('job', async () => expect(await job()).toEqual(${JSON.stringify(JOB_RESULT)}));`;
-  const app = packed.makeApp({ 'app.test.js': source });
+test("it runs, with threads too, under Jest's default set-up", () => {
+  const testOf = (job, result) => `${job(REQUIRE)}
+    test('job', async () => expect(await job()).toEqual(${JSON.stringify(result)}));`;
+  const app = packed.makeApp({
+    'small.test.js': testOf(smallJob, JOB_RESULT),
+    'model.test.js': testOf(modelJob, modelResult(2)),
+  });
   const report = JSON.parse(outputIn(app, [...npmTool('jest'), '--json']));
-  expect(report).toMatchObject({ numPassedTests: 1, numTotalTests: 1 });
+  expect(report).toMatchObject({ numPassedTests: 2, numTotalTests: 2 });
 });
 
 test('npm builds the package to pack it, but not after an install in the clone', () => {

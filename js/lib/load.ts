@@ -51,7 +51,8 @@ export async function load(options?: LoadOptions): Promise<Lanewise> {
     : compileModule(wasm, builds, !!shared));
   const pool = shared && isShared ? new Pool(shared, threads, timeout) : undefined;
   // The scalar build has no atomics.
-  if (pool && (build === 'scalar' || !(await pool.start(module)))) return load({ build, wasm: options?.wasm });
+  if (pool && (build === 'scalar' || !(await pool.start(module))))
+    return load({ build, wasm: options?.wasm });
   return loading(`lanewise-${build}.wasm`, async () => {
     const memory = pool?.memory ?? new WebAssembly.Memory({ initial: INITIAL, maximum: LARGEST });
     const exports: Exports = await instantiate(module, memory, (_, work, context, count) =>

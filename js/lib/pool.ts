@@ -19,7 +19,7 @@ import type { Exports } from './exports.ts';
 /** A tenth of a millisecond or so. */
 const SPINS = 50_000;
 /** In milliseconds. */
-const LONGEST_NAP = 20;
+const [LONGEST_START, LONGEST_NAP] = [10_000, 20];
 /** How many times longer a task may take on a worker's core than on the caller's. */
 const SLOWEST_CORE = 8;
 const PAGE_BYTES = 1 << 16;
@@ -41,7 +41,7 @@ export class Pool {
   readonly #stops: (() => void)[] = [];
   readonly #spins: number;
 
-  /** `timeout` is how many milliseconds a worker may take to start, or be late with a task. */
+  /** `timeout` is how many milliseconds a worker may be late with a task. */
   constructor(
     readonly memory: WebAssembly.Memory,
     readonly threads: number,
@@ -59,7 +59,7 @@ export class Pool {
     const setUp = { module, memory: this.memory, control: this.#control, spins: this.#spins };
     let timer: ReturnType<typeof setTimeout> | undefined;
     const areReady = await new Promise<boolean>((settle) => {
-      timer = setTimeout(settle, this.timeout, false);
+      timer = setTimeout(settle, LONGEST_START, false);
       let awaited = this.threads - 1;
       const onAnswer = (isReady: boolean): void => {
         if (!isReady || --awaited === 0) settle(isReady);

@@ -229,7 +229,7 @@ export interface LoadOptions {
   build?: Build;
   /** How many threads to use at most. Default: 1. */
   threads?: number | 'auto';
-  /** Milliseconds that a worker may take to start or to finish a task. Default: 10,000. */
+  /** Milliseconds that a worker may be late with its part of a job. Default: 10,000. */
   workerTimeout?: number;
   /**
    * One of the package's .wasm files, to use in place of the one that `load` would find: its URL

@@ -3,6 +3,8 @@ import { findEngine, launchBrowser, requirementOf } from '../../js/web/browsers.
 import { serve } from '../../js/web/server.js';
 import { describeNeeding } from './skip.js';
 
+export const STRICT = { 'Content-Security-Policy': "script-src 'self' 'wasm-unsafe-eval'" };
+
 export const describeWithEngine = (engine, name, body) =>
   describeNeeding(requirementOf(engine), Boolean(findEngine(engine)), name, body);
 
