@@ -97,7 +97,8 @@ function esbuildSite(sources, ...options) {
 
 async function resultAt(page, url) {
   const result = new Promise((resolve, reject) => {
-    page.on('pageerror', reject);
+    // Firefox reports a forbidden worker this way, even when the page has dealt with it.
+    page.on('pageerror', (error) => error.message.includes('(worker-src)') || reject(error));
     page.on('console', (message) => message.type() === 'info' && resolve(message.text()));
   });
   const [text] = await Promise.all([result, page.goto(url)]);
@@ -168,7 +169,7 @@ for (const browser of BROWSERS) {
       );
       for (const file of wasmFilesIn(site))
         writeFileSync(file, readFileSync(file).subarray(0, 999));
-      expect(await failure()).toMatch(/could not load http:.*-(x86|arm)\.wasm: .*(section|length)/);
+      expect(await failure()).toMatch(/could not load http:.*-(x86|arm)\.wasm: .*(section|length|offset)/);
       for (const file of wasmFilesIn(site)) rmSync(file);
       expect(await failure()).toMatch(/could not load http:.*\.wasm: the server answered 404/);
     });
