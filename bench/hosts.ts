@@ -1,7 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { basename } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
-import type { Page } from 'puppeteer-core';
 import { bundleProgram } from '../js/scripts/bundles.js';
 import { launchBrowser, type BrowserName } from '../js/web/browsers.js';
 import { ISOLATED, serve } from '../js/web/server.js';
@@ -13,11 +12,13 @@ import { raceModels, type ModelSuite } from './models/speed.ts';
 import type * as PageModule from './page.ts';
 import { NODE_PEERS } from './peers/node.ts';
 import { runSuite, type Print, type Suite } from './suite.ts';
+import { runThreadSuite, type ThreadSuite } from './threads/suite.ts';
 
 /** A JavaScript engine in which the benchmark runs. */
 export interface Host {
   engine: string;
   runSuite(suite: Suite): ReturnType<typeof runSuite>;
+  runThreadSuite(suite: ThreadSuite): ReturnType<typeof runThreadSuite>;
   /** In a process or page of its own, with nothing cached. */
   firstResult(name: Contender): Promise<FirstResult>;
   raceModels(suite: ModelSuite): ReturnType<typeof raceModels>;
@@ -37,6 +38,7 @@ export async function nodeHost(): Promise<Host> {
   return {
     engine: `Node ${process.version}`,
     runSuite: (suite) => runSuite(suite, NODE_PEERS, console.log),
+    runThreadSuite: (suite) => runThreadSuite(suite, NODE_PEERS, console.log),
     firstResult: (name) => inFreshProcess(layerProgram, name),
     raceModels: (suite) => raceModels(suite, NODE_PLATFORM, console.log),
     modelStart: (name, path) => inFreshProcess(modelProgram, name, path),
@@ -46,6 +48,8 @@ export async function nodeHost(): Promise<Host> {
 
 // A browser goes on working for a while after it has opened a page.
 const SETTLE_MS = 500;
+
+type Calls = typeof PageModule;
 
 declare const printInTerminal: Print;
 
@@ -59,44 +63,29 @@ export async function browserHost(name: BrowserName, models: string[]): Promise<
   const script = `${server.url}page.js`;
   const urlOf = (path: string): string => encodeURIComponent(basename(path));
 
-  async function inFreshPage<Result>(use: (page: Page) => Promise<Result>): Promise<Result> {
+  /** Calls a function of page.ts in a page of its own. Those that print take `print` last. */
+  async function inFreshPage<Name extends keyof Calls>(name: Name, ...given: unknown[]) {
     const context = await browser.createBrowserContext();
     const page = await context.newPage();
     await page.goto(server.url);
+    await page.exposeFunction('printInTerminal', console.log);
     await setTimeout(SETTLE_MS);
-    const result = await use(page);
+    const call = async (url: string, key: string, values: unknown[]) => {
+      const calls = (await import(url)) as Record<string, (...all: unknown[]) => unknown>;
+      return calls[key](...values, printInTerminal);
+    };
+    const result = await page.evaluate(call, script, name, given);
     await context.close();
-    return result;
+    return result as Awaited<ReturnType<Calls[Name]>>;
   }
 
   return {
     engine: await browser.version(),
-    runSuite: (suite) =>
-      inFreshPage(async (page) => {
-        await page.exposeFunction('printInTerminal', console.log);
-        const run = async (url: string, given: Suite) =>
-          ((await import(url)) as typeof PageModule).runSuite(given, printInTerminal);
-        return page.evaluate(run, script, suite);
-      }),
-    firstResult: (contender) =>
-      inFreshPage((page) => {
-        const run = async (url: string, given: Contender) =>
-          ((await import(url)) as typeof PageModule).firstResult(given);
-        return page.evaluate(run, script, contender);
-      }),
-    raceModels: (suite) =>
-      inFreshPage(async (page) => {
-        await page.exposeFunction('printInTerminal', console.log);
-        const run = async (url: string, given: ModelSuite) =>
-          ((await import(url)) as typeof PageModule).raceModels(given, printInTerminal);
-        return page.evaluate(run, script, { ...suite, paths: suite.paths.map(urlOf) });
-      }),
-    modelStart: (engine, path) =>
-      inFreshPage((page) => {
-        const run = async (url: string, ...given: [EngineName, string]) =>
-          ((await import(url)) as typeof PageModule).modelStart(...given);
-        return page.evaluate(run, script, engine, urlOf(path));
-      }),
+    runSuite: (suite) => inFreshPage('runSuite', suite),
+    runThreadSuite: (suite) => inFreshPage('runThreadSuite', suite),
+    firstResult: (contender) => inFreshPage('firstResult', contender),
+    raceModels: (suite) => inFreshPage('raceModels', { ...suite, paths: suite.paths.map(urlOf) }),
+    modelStart: (engine, path) => inFreshPage('modelStart', engine, urlOf(path)),
     async close() {
       server.close();
       await browser.close();

@@ -1,5 +1,5 @@
 import { readFileSync, writeFileSync } from 'node:fs';
-import { cpus } from 'node:os';
+import { availableParallelism, cpus } from 'node:os';
 import { basename, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { BROWSERS } from '../js/web/browsers.js';
@@ -23,7 +23,7 @@ const USAGE = `npm run bench -- [options]
   --rounds N      fresh starts of each engine for --startup (default 7)
   --models        race LiteRT.js on MediaPipe's models; with --startup, memory too
   --model FILE    the same on a .tflite file of your own (repeat it for more)
-  --threads N     for models: also run lanewise on N threads
+  --threads N     compare N threads with one; for layers, with the peers' threads too
   --profile       for models: list the time of each step
   --json FILE     also write every time to FILE`;
 
@@ -89,8 +89,11 @@ async function main(): Promise<void> {
 
   const rounds = positiveInteger('rounds', values.rounds);
   const threads = positiveInteger('threads', values.threads);
-  if ((threads > 1 || values.profile) && (paths.length === 0 || values.startup)) {
-    throw new RangeError('--threads and --profile need --models or --model, without --startup');
+  if ((threads > 1 || values.profile) && values.startup) {
+    throw new RangeError('--threads and --profile do not go with --startup');
+  }
+  if (values.profile && paths.length === 0) {
+    throw new RangeError('--profile needs --models or --model');
   }
   const browser = BROWSERS.find((name) => name === values.browser);
   if (browser !== values.browser) {
@@ -111,6 +114,9 @@ async function main(): Promise<void> {
         ? runModelStartup(host, paths, rounds)
         : host.raceModels({ paths, seconds, threads, profile: values.profile, build }));
       report = { machine: { cpu, engine }, results };
+    } else if (threads > 1) {
+      const cores = availableParallelism();
+      report = await host.runThreadSuite({ cpu, engine, layers, seconds, build, threads, cores });
     } else {
       report = await (values.startup
         ? runStartup(host, cpu, rounds)

@@ -5,9 +5,13 @@ import type { EngineName } from './models/first-result.ts';
 import type { ModelSuite } from './models/speed.ts';
 import { BROWSER_PEERS } from './peers/browser.ts';
 import type { Print, Suite } from './suite.ts';
+import type { ThreadSuite } from './threads/suite.ts';
 
 export const runSuite = async (suite: Suite, print: Print) =>
   (await import('./suite.ts')).runSuite(suite, BROWSER_PEERS, print);
+
+export const runThreadSuite = async (suite: ThreadSuite, print: Print) =>
+  (await import('./threads/suite.ts')).runThreadSuite(suite, BROWSER_PEERS, print);
 
 export const firstResult = async (name: Contender) =>
   (await import('./first-result.ts')).firstResult(name, BROWSER_PEERS);

@@ -4,7 +4,7 @@ import type { PeerLoaders } from './loaders.ts';
 const folderOf = (peer: string): string => new URL(`${peer}/`, location.href).href;
 
 export const BROWSER_PEERS: PeerLoaders = {
-  tfjs: async () => (await import('./tfjs.ts')).loadTfjs(folderOf('tfjs')),
-  litert: async () => (await import('./litert.ts')).loadLitert(folderOf('litert')),
-  ort: async () => (await import('./ort.ts')).loadOrt(folderOf('ort')),
+  tfjs: async (threads) => (await import('./tfjs.ts')).loadTfjs(folderOf('tfjs'), threads),
+  litert: async (threads) => (await import('./litert.ts')).loadLitert(folderOf('litert'), threads),
+  ort: async (threads) => (await import('./ort.ts')).loadOrt(folderOf('ort'), threads),
 };

@@ -32,8 +32,12 @@ function writeModel({ layer, input, filter, bias, outputShape }: Problem): Uint8
   });
 }
 
-async function setUp({ layer, input }: Problem, file: Uint8Array): Promise<Session> {
-  const model = await loadAndCompile(file, { accelerator: 'wasm', cpuOptions: { numThreads: 1 } });
+async function setUp(
+  { layer, input }: Problem,
+  file: Uint8Array,
+  numThreads: number,
+): Promise<Session> {
+  const model = await loadAndCompile(file, { accelerator: 'wasm', cpuOptions: { numThreads } });
   if (!model.isFullyAccelerated) {
     throw new Error(`LiteRT does not run ${layer.op} ${label(layer)} on XNNPACK`);
   }
@@ -60,15 +64,16 @@ async function setUp({ layer, input }: Problem, file: Uint8Array): Promise<Sessi
 }
 
 /** `wasmFolder` is the location of the package's `wasm` folder. */
-export async function loadLitert(wasmFolder: string): Promise<Peer> {
-  await loadLiteRt(wasmFolder);
+export async function loadLitert(wasmFolder: string, threads = 1): Promise<Peer> {
+  await loadLiteRt(wasmFolder, { threads: threads > 1 });
   return {
     name: 'litert',
     layout: 'nhwc',
+    threads,
     supports: (layer) => hasFilter(layer) || layer.d === 1,
     prepare(problem) {
       const file = writeModel(problem);
-      return () => setUp(problem, file);
+      return () => setUp(problem, file, threads);
     },
   };
 }

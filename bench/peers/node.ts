@@ -36,8 +36,9 @@ async function loadLitertAsWorker(): Promise<Peer> {
   return litert;
 }
 
+/** TensorFlow.js turns its threads off in Node, and those of LiteRT.js need a browser's workers. */
 export const NODE_PEERS: PeerLoaders = {
   tfjs: async () => (await import('./tfjs.ts')).loadTfjs(),
   litert: loadLitertAsWorker,
-  ort: async () => (await import('./ort.ts')).loadOrt(),
+  ort: async (threads) => (await import('./ort.ts')).loadOrt(undefined, threads),
 };

@@ -49,12 +49,16 @@ async function setUp({ input }: Problem, file: Uint8Array): Promise<Session> {
   return { resident: () => call(), call, dispose: () => session.release() };
 }
 
-export function loadOrt(wasmFolder?: string): Peer {
+export function loadOrt(wasmFolder?: string, threads = 1): Peer {
   env.wasm.wasmPaths = wasmFolder;
-  env.wasm.numThreads = 1;
+  env.wasm.numThreads = threads;
   return {
     name: 'ort',
     layout: 'nchw',
+    // It changes the setting if it cannot follow it.
+    get threads() {
+      return Number(env.wasm.numThreads);
+    },
     supports: () => true,
     prepare(problem) {
       const file = onnxModel(describeNode(problem));

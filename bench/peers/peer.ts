@@ -11,10 +11,12 @@ export interface Session {
   dispose: () => void | Promise<void>;
 }
 
-/** Another engine, in its fastest form on one thread. */
+/** Another engine, in its fastest form. */
 export interface Peer {
   name: string;
   layout: Layout;
+  /** Fewer than were asked for, where the engine cannot have them. */
+  threads: number;
   supports(layer: Layer): boolean;
   /** Writes the model file, which is not timed, and returns the set-up, which is. */
   prepare(problem: Problem): () => Session | Promise<Session>;

@@ -1,4 +1,4 @@
-import { setWasmPaths } from '@tensorflow/tfjs-backend-wasm';
+import { getThreadsCount, setThreadsCount, setWasmPaths } from '@tensorflow/tfjs-backend-wasm';
 import * as tf from '@tensorflow/tfjs-core';
 import { hasFilter } from '../layer.ts';
 import type { Floats, Problem } from '../problem.ts';
@@ -43,13 +43,23 @@ function setUp({ layer, input, filter: { hwio }, bias }: Problem): Session {
   };
 }
 
-export async function loadTfjs(wasmFolder?: string): Promise<Peer> {
+/** It uses at most half of the cores that the browser reports, so it is told of more. */
+function startWithThreads(threads: number): Promise<boolean> {
+  setThreadsCount(threads);
+  const count = 'hardwareConcurrency';
+  Object.defineProperty(navigator, count, { value: 2 * threads, configurable: true });
+  return tf.setBackend('wasm').finally(() => Reflect.deleteProperty(navigator, count));
+}
+
+export async function loadTfjs(wasmFolder?: string, threads = 1): Promise<Peer> {
   if (wasmFolder) setWasmPaths(wasmFolder);
-  tf.env().set('WASM_HAS_MULTITHREAD_SUPPORT', false);
-  if (!(await tf.setBackend('wasm'))) throw new Error('TensorFlow.js could not load its wasm');
+  if (threads === 1) tf.env().set('WASM_HAS_MULTITHREAD_SUPPORT', false);
+  if (!(await (threads > 1 ? startWithThreads(threads) : tf.setBackend('wasm'))))
+    throw new Error('TensorFlow.js could not load its wasm');
   return {
     name: 'tfjs',
     layout: 'nhwc',
+    threads: getThreadsCount(),
     supports: (layer) =>
       layer.groups === 1 && (layer.d === 1 || (hasFilter(layer) && layer.s === 1)),
     prepare: (problem) => () => setUp(problem),
