@@ -13,7 +13,9 @@ export const SLEEPERS = 5;
 export const STACKS = 6;
 /** The size of memory, in pages. */
 export const PAGES = 7;
-export const CONTROL_WORDS = 8;
+/** Set while the caller is waking workers. */
+export const IS_WAKING = 8;
+export const CONTROL_WORDS = 9;
 
 /** In TICKETS: there will be no more jobs. */
 export const CLOSED = -1;

@@ -6,6 +6,7 @@ import {
   CONTROL_WORDS,
   DONE,
   HAS_TRAPPED,
+  IS_WAKING,
   PAGES,
   SLEEPERS,
   STACK_BYTES,
@@ -85,7 +86,11 @@ export class Pool {
     control[PAGES] = this.memory.buffer.byteLength / PAGE_BYTES;
     control[DONE] = 0;
     Atomics.store(control, TICKETS, threads - 1);
-    if (Atomics.load(control, SLEEPERS)) Atomics.notify(control, TICKETS, threads - 1);
+    if (Atomics.load(control, SLEEPERS)) {
+      control[IS_WAKING] = 1;
+      Atomics.notify(control, TICKETS, threads - 1);
+      control[IS_WAKING] = 0;
+    }
     try {
       exports.work(work, context, 0);
     } catch (error) {

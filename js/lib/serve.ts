@@ -4,6 +4,7 @@ import {
   CONTEXT,
   DONE,
   HAS_TRAPPED,
+  IS_WAKING,
   PAGES,
   SLEEPERS,
   STACK_BYTES,
@@ -16,7 +17,8 @@ import { instantiate } from './exports.ts';
 
 /** The next operator of a plan follows within microseconds, and waking takes longer than that. */
 function takeTicket({ control, spins }: WorkerSetUp): number {
-  for (let looks = 0; ; looks++) {
+  // A worker that did a whole job while the caller was still waking it has taken the caller's core.
+  for (let looks = control[IS_WAKING] ? spins : 0; ; looks++) {
     const ticket = Atomics.load(control, TICKETS);
     if (ticket === CLOSED) return ticket;
     if (ticket > 0) {
