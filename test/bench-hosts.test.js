@@ -1,4 +1,5 @@
 // These check that the benchmark runs and reports. They judge no time.
+import { availableParallelism } from 'node:os';
 import { inProject } from '../js/scripts/paths.js';
 import { describeWithEngine } from './support/browser.js';
 import { outputIn } from './support/processes.js';
@@ -17,10 +18,30 @@ test('start-up is measured for every engine in Node', () => {
   expect(bench('--startup', '--rounds', '1')).toMatch(startupRows('-'));
 });
 
+function expectThreadTable(host, threads, counts, verdict) {
+  const layer = ['--op', 'maxpool', '--filter', 'ResNet', '--seconds', '0.05'];
+  const output = bench(...host, '--threads', String(threads), ...layer);
+  expect(output).toContain(`Threads in use: lanewise ${threads}, ${counts}\n`);
+  expect(output).toMatch(/^ResNet .*\/2 +[\d.*]+ +[\d.]+( +[\d.]+x){2} +\w+ +[\d.]+ +[\d.]+x$/m);
+  expect(output).toMatch(verdict);
+}
+
+const cores = availableParallelism();
+
+test('more threads than cores are judged by their slowdown', () => {
+  const counts = `tfjs 1, litert 1, ort ${cores}`;
+  expectThreadTable([], cores + 1, counts, /one thread's time \(1\.3x (met|MISSED)\)/);
+});
+
 describeWithEngine('chromium', 'the benchmark in chromium', () => {
   test('measures start-up and download size for every engine', () => {
     const output = bench('--browser', 'chromium', '--startup', '--rounds', '1');
     expect(output).toMatch(startupRows('[\\d.]+'));
+  });
+
+  test('races every peer with its threads on', () => {
+    const counts = 'tfjs 2, litert 2, ort 2';
+    expectThreadTable(['--browser', 'chromium'], 2, counts, /gain .*\(0\.952x (met|MISSED)\)/);
   });
 });
 
@@ -37,6 +58,7 @@ describeWithEngine('firefox', 'the benchmark in firefox', () => {
 
 test.each([
   [['--browser', 'lynx'], '--browser takes chromium or firefox, not "lynx"'],
+  [['--startup', '--threads', '2'], 'do not go with --startup'],
   [['--startup', '--rounds', '0'], '--rounds takes a positive integer'],
 ])('the benchmark refuses %j', (args, message) => {
   expect(() => bench(...args)).toThrow(message);

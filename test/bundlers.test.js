@@ -169,7 +169,9 @@ for (const browser of BROWSERS) {
       );
       for (const file of wasmFilesIn(site))
         writeFileSync(file, readFileSync(file).subarray(0, 999));
-      expect(await failure()).toMatch(/could not load http:.*-(x86|arm)\.wasm: .*(section|length|offset)/);
+      expect(await failure()).toMatch(
+        /could not load http:.*-(x86|arm)\.wasm: .*(section|length|offset)/,
+      );
       for (const file of wasmFilesIn(site)) rmSync(file);
       expect(await failure()).toMatch(/could not load http:.*\.wasm: the server answered 404/);
     });
@@ -192,13 +194,18 @@ for (const browser of BROWSERS) {
       expect(requests.filter((path) => path === '/worker.js')).toHaveLength(1);
     });
 
-    test('esbuild leaves the embedded copies out when asked to', async () => {
-      const options = ['--format=esm', '--conditions=module,production'];
-      const site = esbuildSite(onMainThread, ...options);
-      for (const file of wasmFilesIn(join(site, '../node_modules'))) {
-        copyFileSync(file, join(site, basename(file)));
+    test('esbuild gives a small page, and threads, if the files are copied', async () => {
+      function siteWithFiles(sources) {
+        const site = esbuildSite(sources, '--format=esm', '--conditions=module,production');
+        const dist = join(site, '../node_modules/lanewise/dist');
+        for (const file of [...wasmFilesIn(dist), join(dist, 'worker.lanewise.js')]) {
+          copyFileSync(file, join(site, basename(file)));
+        }
+        return site;
       }
-      await expectSmallAndWorking(withPage, site);
+      await expectSmallAndWorking(withPage, siteWithFiles(onMainThread));
+      const { result } = await visit(withPage, siteWithFiles(modelInBoth), ISOLATED);
+      expect(result).toEqual(bothOn(2));
     });
 
     test('gains no global and no handler', async () => {

@@ -36,7 +36,7 @@ async function loadLitertAsWorker(): Promise<Peer> {
   return litert;
 }
 
-/** TensorFlow.js turns its threads off in Node, and those of LiteRT.js need a browser's workers. */
+/** TensorFlow.js turns its threads off in Node, and nothing here gives LiteRT.js workers. */
 export const NODE_PEERS: PeerLoaders = {
   tfjs: async () => (await import('./tfjs.ts')).loadTfjs(),
   litert: loadLitertAsWorker,
