@@ -1,8 +1,10 @@
 /** A worker's whole life. */
 import {
+  CLOSED,
   CONTEXT,
   DONE,
   HAS_TRAPPED,
+  IS_WAKING,
   PAGES,
   SLEEPERS,
   STACK_BYTES,
@@ -15,8 +17,10 @@ import { instantiate } from './exports.ts';
 
 /** The next operator of a plan follows within microseconds, and waking takes longer than that. */
 function takeTicket({ control, spins }: WorkerSetUp): number {
-  for (let looks = 0; ; looks++) {
+  // A worker that did a whole job while the caller was still waking it has taken the caller's core.
+  for (let looks = control[IS_WAKING] ? spins : 0; ; looks++) {
     const ticket = Atomics.load(control, TICKETS);
+    if (ticket === CLOSED) return ticket;
     if (ticket > 0) {
       if (Atomics.compareExchange(control, TICKETS, ticket, ticket - 1) === ticket) return ticket;
     } else if (looks >= spins) {
@@ -32,8 +36,7 @@ export async function serve(setUp: WorkerSetUp, answer: (isReady: boolean) => vo
   const { module, memory, control } = setUp;
   const exports = await instantiate(module, memory, () => undefined).catch(() => undefined);
   answer(exports !== undefined);
-  for (let pages = 0; exports && !Atomics.load(control, HAS_TRAPPED);) {
-    const thread = takeTicket(setUp);
+  for (let pages = 0, thread; exports && (thread = takeTicket(setUp)) !== CLOSED;) {
     try {
       // An engine may tell a thread of another's growth only when it next asks for memory itself.
       if (pages !== control[PAGES]) pages = memory.grow(0);
