@@ -1,0 +1,90 @@
+/* Prints the table in docs/accuracy.md: the worst error of each convolution algorithm, over seeds
+ * and instruction sets. Fails if one is past its bound. */
+#include "check.h"
+#include "reference.h"
+#include "winograd_tile.h"
+
+#include <math.h>
+
+enum { SEEDS = 4, SIDE = 24, OUTPUTS = 16 };
+
+/* Inputs and weights lie within 1 of their means. */
+typedef struct {
+  const char *name;
+  int32_t channels;
+  float input_mean, weight_mean;
+} data_kind;
+
+static const data_kind kinds[] = {{"Signed", 32, 0, 0},
+                                  {"Mean 100", 32, 100, 0},
+                                  {"All positive", 32, 100, 1},
+                                  {"512 signed", 512, 0, 0},
+                                  {"512 positive", 512, 100, 1}};
+
+static void shift(const array *values, float mean) {
+  for (size_t i = 0; i < values->count; i++) ((float *)values->data)[i] += mean;
+}
+
+/* As a share of each output's own sum of magnitudes, or for Winograd of the largest one. */
+static double error_of(const job *work, const exact *expected, const float *output) {
+  const bool is_winograd = work->spec.conv.algorithm == LW_ALGORITHM_WINOGRAD;
+  double largest = 0, worst = 0;
+  for (size_t i = 0; i < work->output_count; i++) largest = fmax(largest, expected[i].magnitude);
+  for (size_t i = 0; i < work->output_count; i++) {
+    worst = fmax(worst, fabs(output[i] - expected[i].value) /
+                            (is_winograd ? largest : expected[i].magnitude));
+  }
+  return worst;
+}
+
+static float *run_directly(const job *work, lw_isa isa) {
+  lw_plan *plan = plan_job(work, &(lw_plan_options){.isa = isa});
+  float *output = run_job(work, plan, ENDS_AT_GUARD);
+  lw_plan_destroy(plan);
+  return output;
+}
+
+static double worst_error(int32_t tile, lw_algorithm algorithm, const data_kind *kind) {
+  spec call = winograd_spec(tile, SIDE, kind->channels, OUTPUTS);
+  call.conv.algorithm = algorithm;
+  double worst = 0;
+  for (call.seed = 1; call.seed <= SEEDS; call.seed++) {
+    job work = make_job(&call);
+    shift(&work.input, kind->input_mean);
+    shift(&work.filter, kind->weight_mean);
+    exact *expected = reference(&work);
+    for (lw_isa isa = LW_ISA_SCALAR; lw_isa_name(isa); isa++) {
+      if (!lw_isa_is_supported(isa)) continue;
+      float *output = algorithm == LW_ALGORITHM_DIRECT ? run_directly(&work, isa)
+                                                       : run_with_tile(&work, isa, tile);
+      check_output(&work, expected, output, false, lw_isa_name(isa));
+      worst = fmax(worst, error_of(&work, expected, output));
+      free(output);
+    }
+    free(expected);
+    free_job(&work);
+  }
+  return worst;
+}
+
+static void print_errors(int32_t tile, lw_algorithm algorithm) {
+  for (size_t i = 0; i < COUNT_OF(kinds); i++)
+    printf(" %.1e |", worst_error(tile, algorithm, &kinds[i]));
+  printf("\n");
+}
+
+int main(void) {
+  printf("| Algorithm |");
+  for (size_t i = 0; i < COUNT_OF(kinds); i++) printf(" %s |", kinds[i].name);
+  printf("\n");
+  for (int32_t tile = 0; tile < LW_WINOGRAD_TILES; tile++) {
+    const int32_t outputs = winograd_tile(tile)->outputs, kernel = winograd_tile(tile)->kernel;
+    if (tile == 0 || kernel != winograd_tile(tile - 1)->kernel) {
+      printf("| direct %dx%d |", kernel, kernel);
+      print_errors(tile, LW_ALGORITHM_DIRECT);
+    }
+    printf("| F(%d,%d) |", outputs, kernel);
+    print_errors(tile, LW_ALGORITHM_WINOGRAD);
+  }
+  return EXIT_SUCCESS;
+}

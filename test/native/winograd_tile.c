@@ -1,0 +1,55 @@
+#include "winograd_tile.h"
+#include "check.h"
+#include "graph/plan.h"
+#include "ops/conv.h"
+
+const lw_winograd *winograd_tile(int32_t index) {
+  return &lw_kernels_for(LW_ISA_SCALAR)->winograd[index];
+}
+
+spec winograd_spec(int32_t index, int32_t side, int32_t channels, int32_t outputs) {
+  const int32_t kernel = winograd_tile(index)->kernel;
+  return (spec){.op = CONV,
+                .batch = 1,
+                .size = {side, side},
+                .channels = channels,
+                .kernel = {kernel, kernel},
+                .window = {.layout = LW_LAYOUT_NHWC,
+                           .strides = {1, 1},
+                           .dilations = {1, 1},
+                           .padding = LW_PADDING_SAME},
+                .outputs = outputs,
+                .conv = {.groups = 1, .algorithm = LW_ALGORITHM_WINOGRAD},
+                .filter_layout = LW_FILTER_HWIO,
+                .has_bias = true};
+}
+
+void *run_with_tile(const job *work, lw_isa isa, int32_t index) {
+  /* Kernels that offer one tile only, however many times. */
+  lw_kernels kernels = *lw_kernels_for(isa);
+  lw_winograd tiles[LW_WINOGRAD_TILES];
+  for (int i = 0; i < LW_WINOGRAD_TILES; i++) tiles[i] = kernels.winograd[index];
+  kernels.winograd = tiles;
+
+  const spec *call = &work->spec;
+  const int32_t n = call->batch, h = call->size[0], w = call->size[1], c = call->channels;
+  const lw_tensor_type nhwc = {.shape = {n, h, w, c}}, nchw = {.shape = {n, c, h, w}};
+  lw_plan *plan;
+  lw_value input, result;
+  CHECK(lw_plan_create(&(lw_plan_options){.isa = isa}, &plan) == LW_OK, "%s",
+        lw_plan_message(plan));
+  plan->kernels = &kernels;
+  CHECK(lw_plan_input(plan, call->window.layout == LW_LAYOUT_NCHW ? &nchw : &nhwc, &input) ==
+                LW_OK &&
+            add_operator(work, plan, input, &result) == LW_OK &&
+            lw_plan_output(plan, result) == LW_OK && lw_plan_finish(plan) == LW_OK,
+        "%s: %s", work->label, lw_plan_message(plan));
+
+  const lw_op *op = plan->nodes[result].op;
+  const lw_winograd *used = op->run == lw_run_conv ? ((const lw_conv *)op)->winograd : NULL;
+  CHECK(used && used->outputs == winograd_tile(index)->outputs, "%s: tile %d was not used",
+        work->label, index);
+  void *output = run_job(work, plan, ENDS_AT_GUARD);
+  lw_plan_destroy(plan);
+  return output;
+}
