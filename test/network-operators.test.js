@@ -3,27 +3,15 @@ import { assertClose } from './support/compare.js';
 import { expectBadArgument, refusalOf } from './support/instance.js';
 import { CALLS, Draw, forSeeds, runCall } from './support/network/calls.js';
 import { widened } from './support/network/half-bits.js';
-import { networkReference } from './support/network/reference.js';
+import { halfNetworkReference, networkReference } from './support/network/reference.js';
 import { randomTensor } from './support/random.js';
 
 const instances = useEveryBuild();
 
-const { abs } = Math;
-const { isFinite } = Number;
-
-/** Adds the one rounding of a half-float result, to a normal or a subnormal number. */
-const roundedToHalf = ({ data, shape, tolerance }) => ({
-  data,
-  shape,
-  tolerance: data.map((value, i) =>
-    isFinite(value) ? (tolerance?.[i] ?? 0) + abs(value) * 2 ** -11 + 2 ** -25 : 0,
-  ),
-});
-
 function checkCall(call, inputs) {
   const dtype = inputs[0].dtype ?? 'float32';
-  const exact = call(networkReference, inputs.map(widened));
-  const expected = dtype === 'float16' ? roundedToHalf(exact) : exact;
+  const reference = dtype === 'float16' ? halfNetworkReference : networkReference;
+  const expected = call(reference, inputs.map(widened));
   for (const lw of instances) {
     const [result] = runCall(lw, call, inputs).results;
     if (result.dtype !== dtype) throw new Error(`${lw.build}: the result is ${result.dtype}`);

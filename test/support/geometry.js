@@ -1,6 +1,7 @@
+const { isArray } = Array;
 const { ceil, floor, max } = Math;
 
-export const pair = (value) => (Array.isArray(value) ? value : [value, value]);
+export const pair = (value) => (isArray(value) ? value : [value, value]);
 
 /** The shape that puts `size`'s named axes in an order such as 'nhwc' or 'oihw'. */
 export const shapeIn = (order, size) => [...order].map((axis) => size[axis]);
@@ -25,7 +26,7 @@ function paddingAlong(axis, padding, size, span, stride) {
     const before = padding === 'same' ? floor(total / 2) : ceil(total / 2);
     return [before, total - before];
   }
-  if (typeof padding === 'number' || Array.isArray(padding)) return pair(pair(padding)[axis]);
+  if (typeof padding === 'number' || isArray(padding)) return pair(pair(padding)[axis]);
   return axis === 0 ? [padding.top, padding.bottom] : [padding.left, padding.right];
 }
 

@@ -4,8 +4,8 @@ import { axesOf, defaultFilterLayout, shapeIn, slides, windowsAlong } from './ge
 import { elementCount } from './random.js';
 
 // Jest's sandbox makes each look-up of a global slow, so hot loops use these copies.
-const { Float64Array } = globalThis;
-const { abs, floor, max, min } = Math;
+const { Float64Array, Int32Array } = globalThis;
+const { abs, floor, max } = Math;
 const { isFinite, POSITIVE_INFINITY: INFINITY } = Number;
 
 const AVERAGE_BOUND = 1e-4;
@@ -16,28 +16,46 @@ const NAMED_ACTIVATIONS = { relu: { min: 0 }, relu6: { min: 0, max: 6 } };
 
 const layoutOf = (input, options) => options.layout ?? input.layout ?? 'nhwc';
 
-/** Calls reduce(result, image, channel, rows, columns) to set each output's value and magnitude. */
+/** Lists the input cells in one window, as offsets within an image, and the tap that meets each. */
+function listCells(window, rows, columns, rowStep, columnStep, kernelWidth) {
+  let count = 0;
+  for (let y = 0; y < rows.cells.length; y++) {
+    for (let x = 0; x < columns.cells.length; x++, count++) {
+      window.cells[count] = rows.cells[y] * rowStep + columns.cells[x] * columnStep;
+      window.taps[count] = rows.taps[y] * kernelWidth + columns.taps[x];
+    }
+  }
+  window.count = count;
+  window.paddedCount = rows.paddedLength * columns.paddedLength;
+}
+
+/** Calls reduce(window, image, values, magnitudes) to fill in each output pixel's channels. */
 function mapWindows(input, options, kernel, channels, reduce) {
   const layout = layoutOf(input, options);
-  const source = axesOf(input.shape, layout);
-  const [rows, columns] = slides(source.size, kernel, options).map(windowsAlong);
-  const size = { n: source.size.n, h: rows.length, w: columns.length, c: channels };
-  const shape = shapeIn(layout, size);
-  const { step } = axesOf(shape, layout);
+  const { size: given, step: from } = axesOf(input.shape, layout);
+  const [down, across] = slides(given, kernel, options);
+  const [rows, columns] = [down, across].map(windowsAlong);
+  const shape = shapeIn(layout, { n: given.n, h: rows.length, w: columns.length, c: channels });
+  const { n: imageStep, h: rowStep, w: columnStep, c: channelStep } = axesOf(shape, layout).step;
   const clamp = NAMED_ACTIVATIONS[options.activation] ?? options.activation ?? {};
   const { min: low = -INFINITY, max: high = INFINITY } = clamp;
   const data = new Float64Array(elementCount(shape));
   const magnitudes = new Float64Array(data.length);
-  const result = { value: 0.5, magnitude: 0.5 };
-  for (let n = 0; n < size.n; n++) {
-    for (let y = 0; y < size.h; y++) {
-      for (let x = 0; x < size.w; x++) {
+
+  const list = () => new Int32Array(down.taps * across.taps);
+  const window = { cells: list(), taps: list(), count: 0, paddedCount: 0 };
+  const [values, sums] = [new Float64Array(channels), new Float64Array(channels)];
+  const [images, inputImageStep, inputRowStep, inputColumnStep] = [given.n, from.n, from.h, from.w];
+  for (let y = 0; y < rows.length; y++) {
+    for (let x = 0; x < columns.length; x++) {
+      listCells(window, rows[y], columns[x], inputRowStep, inputColumnStep, across.taps);
+      for (let n = 0; n < images; n++) {
+        reduce(window, n * inputImageStep, values, sums);
         for (let c = 0; c < channels; c++) {
-          reduce(result, n * source.step.n, c, rows[y], columns[x]);
-          const at = n * step.n + y * step.h + x * step.w + c * step.c;
-          data[at] = min(max(result.value, low), high);
+          const at = n * imageStep + y * rowStep + x * columnStep + c * channelStep;
+          data[at] = values[c] < low ? low : values[c] > high ? high : values[c];
           // A sum that is not finite has no rounding error, whether or not it is then clamped.
-          magnitudes[at] = isFinite(result.value) ? result.magnitude : 0;
+          magnitudes[at] = isFinite(values[c]) ? sums[c] : 0;
         }
       }
     }
@@ -45,8 +63,8 @@ function mapWindows(input, options, kernel, channels, reduce) {
   return { data, shape, magnitudes };
 }
 
-function withTolerance({ data, shape, magnitudes }, boundOf) {
-  for (let i = 0; i < data.length; i++) magnitudes[i] = boundOf(magnitudes[i], i);
+function withTolerance({ data, shape, magnitudes }, share, least = 0) {
+  for (let i = 0; i < data.length; i++) magnitudes[i] = max(share * magnitudes[i], least);
   return { data, shape, tolerance: magnitudes };
 }
 
@@ -55,37 +73,39 @@ const filterLayoutOf = (input, options) =>
 
 function conv(input, filter, options) {
   const layout = layoutOf(input, options);
-  const { step } = axesOf(input.shape, layout);
-  const { size, step: filterStep } = axesOf(filter.shape, filterLayoutOf(input, options));
+  const channelStep = axesOf(input.shape, layout).step.c;
+  const { size, step } = axesOf(filter.shape, filterLayoutOf(input, options));
+  const [outputs, inputs, outputStep, inputStep, tapStep] = [
+    size.o,
+    size.i,
+    step.o,
+    step.i,
+    step.w,
+  ];
   const { bias, groups = 1, algorithm = 'auto' } = options;
   const [pixels, weights] = [input.data, filter.data];
   const kernel = [size.h, size.w];
 
-  const sums = mapWindows(input, options, kernel, size.o, (result, image, o, rows, columns) => {
-    const group = image + floor(o / (size.o / groups)) * size.i * step.c;
-    let sum = bias ? bias[o] : 0;
-    let magnitude = abs(sum);
-    for (let y = 0; y < rows.cells.length; y++) {
-      for (let x = 0; x < columns.cells.length; x++) {
-        const cell = group + rows.cells[y] * step.h + columns.cells[x] * step.w;
-        const tap = o * filterStep.o + rows.taps[y] * filterStep.h + columns.taps[x] * filterStep.w;
-        for (let i = 0; i < size.i; i++) {
-          const term = pixels[cell + i * step.c] * weights[tap + i * filterStep.i];
+  function reduce({ cells, taps, count }, image, values, magnitudes) {
+    for (let o = 0; o < outputs; o++) {
+      const group = image + floor((o * groups) / outputs) * inputs * channelStep;
+      let sum = bias ? bias[o] : 0;
+      let magnitude = abs(sum);
+      for (let k = 0; k < count; k++) {
+        const cell = group + cells[k];
+        const tap = o * outputStep + taps[k] * tapStep;
+        for (let i = 0; i < inputs; i++) {
+          const term = pixels[cell + i * channelStep] * weights[tap + i * inputStep];
           sum += term;
           magnitude += abs(term);
         }
       }
+      values[o] = sum;
+      magnitudes[o] = magnitude;
     }
-    result.value = sum;
-    result.magnitude = magnitude;
-  });
-
-  const unspecified = [];
-  for (let i = 0; i < weights.length; i++) {
-    if (!isFinite(weights[i])) unspecified[floor(i / filterStep.o) % size.o] = true;
   }
-  const channelStep = axesOf(sums.shape, layout).step.c;
-  const isUnspecified = (i) => unspecified.length && unspecified[floor(i / channelStep) % size.o];
+  const sums = mapWindows(input, options, kernel, outputs, reduce);
+
   const mayBeWinograd =
     algorithm !== 'direct' &&
     slides({ h: 1, w: 1 }, kernel, options).every(
@@ -95,10 +115,18 @@ function conv(input, filter, options) {
   const winogradError = mayBeWinograd
     ? WINOGRAD_BOUND * sums.magnitudes.reduce((a, b) => max(a, b))
     : 0;
-  const share = algorithm === 'winograd' ? 0 : directBound(size.h * size.w * size.i);
-  return withTolerance(sums, (magnitude, i) =>
-    isUnspecified(i) ? INFINITY : max(share * magnitude, winogradError),
-  );
+  const share = algorithm === 'winograd' ? 0 : directBound(size.h * size.w * inputs);
+  const result = withTolerance(sums, share, winogradError);
+
+  const resultStep = axesOf(result.shape, layout).step.c;
+  for (let w = 0; w < weights.length; w++) {
+    if (isFinite(weights[w])) continue;
+    const unspecified = floor(w / outputStep) % outputs;
+    for (let i = 0; i < result.data.length; i++) {
+      if (floor(i / resultStep) % outputs === unspecified) result.tolerance[i] = INFINITY;
+    }
+  }
+  return result;
 }
 
 /** A convolution with one group per channel: only the filter's declared shape differs. */
@@ -114,27 +142,33 @@ function dwconv(input, filter, options) {
 
 function pool(input, options, average) {
   const { size, step } = axesOf(input.shape, layoutOf(input, options));
-  const pixels = input.data;
+  const [pixels, channels, channelStep] = [input.data, size.c, step.c];
   const { window, countPadding } = options;
-  const pooled = mapWindows(input, options, window, size.c, (result, image, c, rows, columns) => {
-    let value = average ? 0 : -INFINITY;
-    let magnitude = 0;
-    for (let y = 0; y < rows.cells.length; y++) {
-      for (let x = 0; x < columns.cells.length; x++) {
-        const pixel =
-          pixels[image + rows.cells[y] * step.h + columns.cells[x] * step.w + c * step.c];
-        value = average ? value + pixel : max(value, pixel);
+
+  function maximum({ cells, count }, image, values) {
+    for (let c = 0; c < channels; c++) {
+      let value = -INFINITY;
+      for (let k = 0; k < count; k++)
+        value = max(value, pixels[image + cells[k] + c * channelStep]);
+      values[c] = value;
+    }
+  }
+  function mean({ cells, count, paddedCount }, image, values, magnitudes) {
+    const divisor = max(countPadding ? paddedCount : count, 1);
+    for (let c = 0; c < channels; c++) {
+      let sum = 0;
+      let magnitude = 0;
+      for (let k = 0; k < count; k++) {
+        const pixel = pixels[image + cells[k] + c * channelStep];
+        sum += pixel;
         magnitude += abs(pixel);
       }
+      values[c] = sum / divisor;
+      magnitudes[c] = magnitude / divisor;
     }
-    const count = countPadding
-      ? rows.paddedLength * columns.paddedLength
-      : rows.cells.length * columns.cells.length;
-    const divisor = average ? max(count, 1) : 1;
-    result.value = value / divisor;
-    result.magnitude = magnitude / divisor;
-  });
-  return withTolerance(pooled, (magnitude) => (average ? AVERAGE_BOUND * magnitude : 0));
+  }
+  const pooled = mapWindows(input, options, window, channels, average ? mean : maximum);
+  return withTolerance(pooled, average ? AVERAGE_BOUND : 0);
 }
 
 /** Has the operators of an instance, with the same arguments. */

@@ -183,18 +183,27 @@ export const CALLS = {
   }),
 };
 
-/** Compiles `call` for the tensors, and gives the results of a run after one that left NaN behind. */
-export function runCall(lw, call, inputs, options) {
+function withPlan(lw, call, inputs, options, use) {
   const declare = (g) => inputs.map(({ shape, dtype }) => g.input(shape, { dtype }));
   const plan = lw.compile((g) => call(g, declare(g)), options);
   try {
-    const spoil = ({ data, dtype }) => data.slice().fill(dtype ? 0x7e00 : NaN);
-    plan.run(...inputs.map(spoil));
-    return { results: plan.run(...inputs), steps: plan.profile().map(({ name }) => name) };
+    return use(plan);
   } finally {
     plan.dispose();
   }
 }
+
+/** Compiles `call` for the tensors, and gives the results of a run after one that left NaN behind. */
+export const runCall = (lw, call, inputs, options) =>
+  withPlan(lw, call, inputs, options, (plan) => {
+    const spoil = ({ data, dtype }) => data.slice().fill(dtype ? 0x7e00 : NaN);
+    plan.run(...inputs.map(spoil));
+    return { results: plan.run(...inputs) };
+  });
+
+/** The names of a plan's steps. Profiling spends a millisecond on each. */
+export const stepsOfCall = (lw, call, inputs, options) =>
+  withPlan(lw, call, inputs, options, (plan) => plan.profile().map(({ name }) => name));
 
 /** Runs `check` for each seed from 1, and names the one that fails. */
 export function forSeeds(count, check) {

@@ -241,3 +241,28 @@ export const networkReference = {
   resize,
   convTranspose,
 };
+
+/** Adds the one rounding of a half-float result, to a normal or a subnormal number. */
+const roundedToHalf = ({ data, shape, tolerance }) => ({
+  data,
+  shape,
+  tolerance: Float64Array.from(data, (value, i) =>
+    isFinite(value) ? (tolerance?.[i] ?? 0) + abs(value) * 2 ** -11 + 2 ** -25 : 0,
+  ),
+});
+
+/** An `activation` option that is a curve is a second operator, so its input is rounded too. */
+const inHalves =
+  (operator) =>
+  (...given) => {
+    const { activation, ...options } = given.at(-1);
+    if (!CURVES[activation]) return roundedToHalf(operator(...given));
+    const { data, shape, tolerance } = roundedToHalf(operator(...given.with(-1, options)));
+    const element = (index) => [at({ data, shape }, index), at({ data: tolerance, shape }, index)];
+    return roundedToHalf(tabulate(shape, element, activation));
+  };
+
+/** The same for results that are stored as half floats. */
+export const halfNetworkReference = Object.fromEntries(
+  Object.entries(networkReference).map(([name, operator]) => [name, inHalves(operator)]),
+);
