@@ -1,3 +1,4 @@
+/** @jest-environment ./test/support/environment.js */
 import { describeConformance } from './suite.js';
 
 describeConformance('maxpool');
