@@ -46,11 +46,14 @@ function transpose({ data, shape }: Tensor, order: Shape): Tensor {
 }
 
 export function makeProblem(layer: Layer): Problem {
-  const { n, h, w, c, co, k, m } = layer;
-  const nhwc: Tensor = { data: randomValues(n * h * w * c, 1, 1), shape: [n, h, w, c] };
+  const { n, h, w, c, co, k, kh, m } = layer;
+  // Halves hold these values exactly.
+  const data = randomValues(n * h * w * c, 2048, 1);
+  for (let i = 0; i < data.length; i++) data[i] = Math.round(data[i]) / 2048;
+  const nhwc: Tensor = { data, shape: [n, h, w, c] };
   // This scale spreads the outputs over both ends of ReLU6.
   const weights = randomValues(taps(layer) * co, 6 / Math.sqrt(taps(layer)), 2);
-  const hwio: Tensor = { data: weights, shape: [k, k, c / groupCount(layer), co] };
+  const hwio: Tensor = { data: weights, shape: [kh, k, c / groupCount(layer), co] };
   const oihw = transpose(hwio, [3, 2, 0, 1]);
   return {
     layer,
@@ -59,12 +62,12 @@ export function makeProblem(layer: Layer): Problem {
       layer.op === 'conv'
         ? { hwio, oihw, ohwi: transpose(hwio, [3, 0, 1, 2]) }
         : {
-            hwio: { data: weights, shape: [k, k, c, m] },
+            hwio: { data: weights, shape: [kh, k, c, m] },
             oihw,
-            ohwi: { data: weights, shape: [1, k, k, co] },
+            ohwi: { data: weights, shape: [1, kh, k, co] },
           },
     bias: randomValues(co, 1, 3).map((value) => value + 2),
-    outputShape: [n, axis(layer, h).outputs, axis(layer, w).outputs, co],
+    outputShape: [n, axis(layer, 'h').outputs, axis(layer, 'w').outputs, co],
   };
 }
 
@@ -73,22 +76,37 @@ export interface Answer {
   name: string;
   layout: Layout;
   data: Floats;
+  isRoundedToHalf?: boolean;
+}
+
+/** The same answer in NHWC order. Throws if it has the wrong length. */
+export function inNhwc({ layer, outputShape }: Problem, answer: Answer): Answer {
+  const [n, h, w, c] = outputShape;
+  const { name, layout, data } = answer;
+  if (data.length !== elementCount(outputShape)) {
+    throw new Error(
+      `${label(layer)}: ${name} gave ${data.length} values for [${outputShape.join()}]`,
+    );
+  }
+  if (layout === 'nhwc') return answer;
+  return {
+    ...answer,
+    layout: 'nhwc',
+    data: transpose({ data, shape: [n, c, h, w] }, [0, 2, 3, 1]).data,
+  };
 }
 
 /** Throws unless two answers agree to within rounding. */
-export function assertAgree({ layer, outputShape }: Problem, a: Answer, b: Answer): void {
-  const [n, h, w, c] = outputShape;
+export function assertAgree(problem: Problem, a: Answer, b: Answer): void {
+  const { layer, outputShape } = problem;
+  const [, h, w, c] = outputShape;
   const where = `${layer.op} ${label(layer)}`;
-  const inNhwc = ({ name, layout, data }: Answer): Floats => {
-    if (data.length !== elementCount(outputShape)) {
-      throw new Error(`${where}: ${name} gave ${data.length} values for [${outputShape.join()}]`);
-    }
-    return layout === 'nhwc' ? data : transpose({ data, shape: [n, c, h, w] }, [0, 2, 3, 1]).data;
-  };
-  const [left, right] = [inNhwc(a), inNhwc(b)];
+  const [left, right] = [inNhwc(problem, a).data, inNhwc(problem, b).data];
   const tolerance = layer.op === 'maxpool' ? 0 : 1e-4 * Math.sqrt(taps(layer));
-  const at = left.findIndex((value, i) => !(Math.abs(value - right[i]) <= tolerance));
-  if (at < 0) return;
+  const rounding = a.isRoundedToHalf && layer.op !== 'maxpool' ? 2 ** -11 : 0;
+  let at = 0;
+  while (Math.abs(left[at] - right[at]) <= tolerance + rounding * Math.abs(left[at])) at++;
+  if (at === left.length) return;
   const cell = [at / c / w / h, (at / c / w) % h, (at / c) % w, at % c].map(Math.floor);
   throw new Error(
     `${where}: at n,y,x,c = ${cell.join()} ${a.name} gave ${left[at]} but ${b.name} ${right[at]}`,

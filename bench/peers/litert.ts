@@ -11,12 +11,18 @@ const PADDINGS = { same: 0, valid: 1 };
 const RELU6 = 3;
 
 function writeModel({ layer, input, filter, bias, outputShape }: Problem): Uint8Array {
-  const { op, k, s, d, m, padding } = layer;
-  const rest = { conv: [RELU6, d, d], dwconv: [m, RELU6, d, d], maxpool: [k, k], avgpool: [k, k] };
+  const { op, k, kh, s, d, m, padding } = layer;
+  const rest = {
+    conv: [RELU6, d, d],
+    dwconv: [m, RELU6, d, d],
+    maxpool: [k, kh],
+    avgpool: [k, kh],
+  };
   const constants = hasFilter(layer) ? [filter.ohwi, { data: bias, shape: [bias.length] }] : [];
   const operands = [{ shape: input.nhwc.shape }, ...constants];
   const outputs = [operands.length];
-  const options = [PADDINGS[padding], s, s, ...rest[op]];
+  // XNNPACK takes no pooling stride above the window's size.
+  const options = [PADDINGS[padding], s, layer.h === 1 ? 1 : s, ...rest[op]];
   const inputs = [...operands.keys()];
   return tfliteFile({
     tensors: [...operands, { shape: outputShape }],
