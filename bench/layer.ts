@@ -25,7 +25,7 @@ export interface Layer {
   padding: 'same' | 'valid';
 }
 
-const OPS: readonly Op[] = ['dwconv', 'maxpool', 'conv', 'avgpool'];
+export const OPS: readonly Op[] = ['dwconv', 'maxpool', 'conv', 'avgpool'];
 const DEFAULTS = { n: 1, d: 1, m: 1, groups: 1, padding: 'same' } as const;
 const COUNTS = ['h', 'w', 'c', 'k', 'kh', 's', 'n', 'd', 'm', 'groups', 'co'] as const;
 const FIELDS: readonly string[] = ['op', 'from', 'padding', ...COUNTS];

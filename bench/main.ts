@@ -4,15 +4,15 @@ import { basename, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { BROWSERS } from '../js/web/browsers.js';
 import { browserHost, nodeHost } from './hosts.ts';
-import { label, parseLayer, type Layer } from './layer.ts';
+import { OPS, label, parseLayer, type Layer } from './layer.ts';
 import { mediaPipeModels } from './models/files.js';
 import { runModelStartup } from './models/startup.ts';
 import { DEFAULT_MODES, MODE_NAMES } from './modes.ts';
-import { BENCHED_OPS, type Lanewise } from './ours.ts';
+import type { Lanewise } from './ours.ts';
 import { runStartup } from './startup.ts';
 
 const USAGE = `npm run bench -- [options]
-  --op LIST       some of ${BENCHED_OPS.join()}
+  --op LIST       some of ${OPS.join()}
   --modes LIST    some of ${MODE_NAMES.join()}
   --filter TEXT   only layers or models whose name holds TEXT
   --layers FILE   a JSON list of layers (default bench/layers.json)
@@ -69,7 +69,7 @@ async function main(): Promise<void> {
     console.log(USAGE);
     return;
   }
-  const ops = choose('op', values.op, BENCHED_OPS);
+  const ops = choose('op', values.op, OPS);
   const modes = choose('modes', values.modes, MODE_NAMES);
   const seconds = Number(values.seconds);
   if (!(seconds > 0 && seconds < Infinity)) {

@@ -7,9 +7,6 @@ import type { Job } from './timing.ts';
 export type Lanewise = Awaited<ReturnType<typeof load>>;
 type Plan = ReturnType<Lanewise['compile']>;
 
-/** The operators that the benchmark runs on lanewise. */
-export const BENCHED_OPS: readonly Op[] = ['dwconv', 'maxpool', 'conv', 'avgpool'];
-
 /** A layer set up inside lanewise. */
 export interface Entry {
   job: Job;

@@ -154,13 +154,8 @@ function slowdownLines(op: Op, results: Measurement[]): string[] {
 }
 
 /** Geometric mean and worst ratio for each group and mode of one operator, beside the targets. */
-export function summary(
-  op: Op,
-  results: Measurement[],
-  modes: ModeName[],
-  relaxedSimd: boolean,
-): string {
-  const lines = groups(relaxedSimd).flatMap(({ op: groupOp, name, holds, targets }) => {
+export function summary(op: Op, results: Measurement[], modes: ModeName[], build: string): string {
+  const lines = groups(build).flatMap(({ op: groupOp, name, holds, targets }) => {
     const members = results.filter(({ layer }) => groupOp === op && (holds?.(layer) ?? true));
     if (members.length === 0) return [];
     return [

@@ -1,10 +1,11 @@
 import { load } from 'lanewise';
-import type { Layer } from './layer.ts';
+import { OPS, label, type Layer } from './layer.ts';
 import { measure, type Measurement } from './measure.ts';
 import type { ModeName } from './modes.ts';
-import { BENCHED_OPS, type Lanewise } from './ours.ts';
+import type { Lanewise } from './ours.ts';
 import { peakRate } from './peak-rate.ts';
 import { loadPeers, type PeerLoaders } from './peers/loaders.ts';
+import type { Peer } from './peers/peer.ts';
 import { summary, table } from './report.ts';
 import { warmUpPeer } from './rival.ts';
 
@@ -25,11 +26,17 @@ export type Print = (text: string) => void | Promise<void>;
 const LEGEND = `Times are microseconds; each ratio is the fastest peer's time, to its left, over ours.
 nhwc, nchw: plan.invoke(). run: plan.run(x). call: the one-call form. copy: input and output.`;
 
+/** Only TensorFlow.js also runs on an engine without SIMD. */
+async function loadScalarPeer(loaders: PeerLoaders): Promise<Peer[]> {
+  (await import('./peers/tfjs.ts')).turnOffSimd();
+  return [await loaders.tfjs()];
+}
+
 /** Races every layer in this engine, printing the tables as it goes. */
 export async function runSuite(suite: Suite, loaders: PeerLoaders, print: Print) {
   const { cpu, engine, layers, modes, seconds, build } = suite;
   const lw = await load({ build });
-  const peers = await loadPeers(loaders);
+  const peers = await (lw.build === 'scalar' ? loadScalarPeer(loaders) : loadPeers(loaders));
   const peak = await peakRate();
   await print(`${cpu}, ${engine}, build ${lw.build}, one thread`);
   await print(
@@ -38,7 +45,7 @@ export async function runSuite(suite: Suite, loaders: PeerLoaders, print: Print)
   await print(LEGEND);
 
   const everything: Measurement[] = [];
-  for (const op of BENCHED_OPS) {
+  for (const op of OPS) {
     const chosen = layers.filter((layer) => layer.op === op);
     if (chosen.length === 0) continue;
     for (const peer of peers) await warmUpPeer(peer, op);
@@ -46,11 +53,15 @@ export async function runSuite(suite: Suite, loaders: PeerLoaders, print: Print)
     await print(`\n${header}`);
     const results: Measurement[] = [];
     for (const layer of chosen) {
+      if (!peers.some((peer) => peer.supports(layer))) {
+        await print(`${label(layer)}: no peer runs it`);
+        continue;
+      }
       const result = await measure(layer, { lw, peers, modes, seconds });
       await print(row(result));
       results.push(result);
     }
-    await print(`\n${summary(op, results, modes, lw.build.startsWith('relaxed'))}`);
+    await print(`\n${summary(op, results, modes, lw.build)}`);
     everything.push(...results);
   }
   lw.dispose();

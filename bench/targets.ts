@@ -1,10 +1,10 @@
-import { fitsWinograd, type Layer, type Op } from './layer.ts';
+import { fitsWinograd, OPS, type Layer, type Op } from './layer.ts';
 import type { ModeName } from './modes.ts';
 
 /** The least ratios to the fastest peer: the geometric mean, and on the worst layer. */
 export interface Target {
   mean?: number;
-  worst: number;
+  worst?: number;
 }
 
 /** Layers that are summarised together. */
@@ -19,7 +19,10 @@ export interface Group {
 const isWideWinograd = (layer: Layer): boolean => fitsWinograd(layer) && layer.c >= 32;
 const isSmallMap = ({ h, w }: Layer): boolean => h <= 7 && w <= 7;
 
-export function groups(relaxedSimd: boolean): Group[] {
+export function groups(build: string): Group[] {
+  if (build === 'scalar')
+    return OPS.map((op) => ({ op, name: 'all', targets: { nhwc: { mean: 1.5 } } }));
+  const relaxedSimd = build.startsWith('relaxed');
   const depthwise = relaxedSimd ? { mean: 3, worst: 1.5 } : { mean: 2.5, worst: 1.3 };
   const copying = { mean: 2, worst: 1.1 };
   return [

@@ -51,6 +51,9 @@ function startWithThreads(threads: number): Promise<boolean> {
   return tf.setBackend('wasm').finally(() => Reflect.deleteProperty(navigator, count));
 }
 
+/** Comes before loading. */
+export const turnOffSimd = (): void => tf.env().set('WASM_HAS_SIMD_SUPPORT', false);
+
 export async function loadTfjs(wasmFolder?: string, threads = 1): Promise<Peer> {
   if (wasmFolder) setWasmPaths(wasmFolder);
   if (threads === 1) tf.env().set('WASM_HAS_MULTITHREAD_SUPPORT', false);

@@ -2,10 +2,9 @@
 import { writeFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
 import { load } from 'lanewise';
-import { label } from '../layer.ts';
+import { OPS, label } from '../layer.ts';
 import { measure, type Measurement } from '../measure.ts';
 import { HAS_HALVES, MODE_NAMES, type ModeName } from '../modes.ts';
-import { BENCHED_OPS } from '../ours.ts';
 import { loadPeers } from '../peers/loaders.ts';
 import { NODE_PEERS } from '../peers/node.ts';
 import { ratio, scores, summaryLine, times } from '../report.ts';
@@ -38,7 +37,7 @@ if (!Number.isInteger(seed) || !(count > 0))
 
 const lw = await load();
 const peers = await loadPeers(NODE_PEERS);
-for (const peer of peers) for (const op of BENCHED_OPS) await warmUpPeer(peer, op);
+for (const peer of peers) for (const op of OPS) await warmUpPeer(peer, op);
 console.log(`Seed ${seed}, Node ${process.version}, build ${lw.build}`);
 if (!HAS_HALVES) console.log('Half floats are left out: this Node has no Float16Array.');
 
@@ -46,7 +45,7 @@ const random = new Random(seed);
 const results: Measurement[] = [];
 const findings: { value: number; line: string }[] = [];
 while (results.length < count) {
-  const layer = drawLayer(random, BENCHED_OPS[results.length % BENCHED_OPS.length]);
+  const layer = drawLayer(random, OPS[results.length % OPS.length]);
   const modes = drawModes(random);
   const result = await measure(layer, { lw, peers, modes, seconds: 0 });
   results.push(result);

@@ -1,6 +1,5 @@
 import { load } from 'lanewise';
-import { label } from '../layer.ts';
-import { BENCHED_OPS } from '../ours.ts';
+import { OPS, label } from '../layer.ts';
 import { loadPeers, type PeerLoaders } from '../peers/loaders.ts';
 import { fastest, summaryLine, times, verdict, type Score } from '../report.ts';
 import { warmUpPeer } from '../rival.ts';
@@ -86,7 +85,7 @@ export async function runThreadSuite(suite: ThreadSuite, loaders: PeerLoaders, p
   const line = (name: string, cells: string[]): string =>
     name.padEnd(nameWidth) + cells.map((cell) => cell.padStart(10)).join('');
   const results: ThreadTimes[] = [];
-  for (const op of BENCHED_OPS) {
+  for (const op of OPS) {
     const chosen = layers.filter((layer) => layer.op === op);
     if (chosen.length === 0) continue;
     for (const peer of peers) await warmUpPeer(peer, op);

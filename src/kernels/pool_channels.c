@@ -81,7 +81,7 @@ INLINE vec pool_channels(reduction how, int size, int stride, const lw_block *bl
     for (int32_t left = columns->outputs; left > 0; left -= segment) {
       const int32_t outputs = lw_min(left, segment);
       size_t at = 0;
-      for (; is_common && stride == 2 && at + 2 * chunk <= bytes; at += 2 * chunk) {
+      for (; how == QUICK_MAX && stride == 2 && at + 2 * chunk <= bytes; at += 2 * chunk) {
         slide(how, size, stride, WIDE_CHUNK, lw_from(input, at), lw_to(output, at), outputs,
               &state);
       }

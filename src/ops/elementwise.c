@@ -111,8 +111,9 @@ lw_status lw_make_elementwise(lw_op_request *request, const lw_walk *walk) {
   int32_t outer = 1;
   for (int32_t i = 0; i < op->walk.rank; i++) outer *= list[i].size;
   op->op.tasks = outer * op->run_pieces * op->length_pieces;
+  const float each = walk->kind == LW_MAP_EXP || walk->kind == LW_MAP_SIGMOID ? 24 : 4;
   op->op.cost =
-      4.0F * (float)(outer * op->runs.size * op->length.size) / (float)request->kernels->lanes;
+      each * (float)(outer * op->runs.size * op->length.size) / (float)request->kernels->lanes;
   if (op->element[LW_FIRST] == op->element[LW_RESULT]) op->op.fuses = LW_FUSES_ACTIVATIONS;
   if (walk->kind <= LW_MAP_MUL) op->op.clamp = &op->walk.clamp;
   request->op = &op->op;

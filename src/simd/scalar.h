@@ -17,14 +17,6 @@ INLINE void vec_store(float *to, vec value) { memcpy((char *)to, &value, sizeof 
 INLINE vec vec_splat(float value) { return value; }
 INLINE vec vec_madd(vec a, vec b, vec c) { return a * b + c; }
 INLINE bool vec_any_nan(vec a) { return __builtin_isnan(a); }
-INLINE vec vec_max_quick(vec a, vec b) { return a < b ? b : a; }
-INLINE vec vec_min_quick(vec a, vec b) { return b < a ? b : a; }
-INLINE vec vec_max(vec a, vec b) { return vec_any_nan(b) ? b : vec_max_quick(a, b); }
-INLINE vec vec_evens(vec a, vec b) { return (void)b, a; }
-INLINE vec vec_odds(vec a, vec b) { return (void)a, b; }
-INLINE vec vec_shift_in(vec a, vec b) { return (void)b, a; }
-INLINE vec vec_shift_out(vec a, vec b) { return (void)a, b; }
-INLINE void vec_transpose(const vec rows[LANES]) { (void)rows; }
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "a lane's first half is its low one");
 typedef union {
@@ -32,6 +24,29 @@ typedef union {
   int32_t word;
   int16_t pair[2];
 } lane_bits;
+
+/* Engines choose between floats with a branch, which data make unpredictable. The empty asm keeps
+ * the compiler from turning this arithmetic back into such a choice. */
+INLINE vec choose(bool takes_second, vec first, vec second) {
+#ifdef __wasm__
+  int32_t count = takes_second;
+  __asm__("" : "+r"(count));
+  const int32_t kept = (lane_bits){first}.word;
+  return (lane_bits){.word = ((kept ^ (lane_bits){second}.word) * count) ^ kept}.value;
+#else
+  return takes_second ? second : first;
+#endif
+}
+
+INLINE vec vec_max_quick(vec a, vec b) { return choose(a < b, a, b); }
+INLINE vec vec_min_quick(vec a, vec b) { return choose(b < a, a, b); }
+INLINE vec vec_max(vec a, vec b) { return vec_any_nan(b) ? b : vec_max_quick(a, b); }
+INLINE vec vec_evens(vec a, vec b) { return (void)b, a; }
+INLINE vec vec_odds(vec a, vec b) { return (void)a, b; }
+INLINE vec vec_shift_in(vec a, vec b) { return (void)b, a; }
+INLINE vec vec_shift_out(vec a, vec b) { return (void)a, b; }
+INLINE void vec_transpose(const vec rows[LANES]) { (void)rows; }
+
 INLINE int16_t half_of(vec a, int which) { return (lane_bits){a}.pair[which]; }
 INLINE vec pair_of(int16_t low, int16_t high) { return (lane_bits){.pair = {low, high}}.value; }
 INLINE int16_t saturated(vec a) {

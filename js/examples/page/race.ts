@@ -1,8 +1,7 @@
 import type { Lanewise } from 'lanewise';
-import { label, parseLayer, type Layer } from '../../../bench/layer.ts';
+import { OPS, label, parseLayer, type Layer } from '../../../bench/layer.ts';
 import entries from '../../../bench/layers.json' with { type: 'json' };
 import { measure, type Measurement } from '../../../bench/measure.ts';
-import { BENCHED_OPS } from '../../../bench/ours.ts';
 import { BROWSER_PEERS } from '../../../bench/peers/browser.ts';
 import { loadPeers } from '../../../bench/peers/loaders.ts';
 import type { Peer } from '../../../bench/peers/peer.ts';
@@ -14,7 +13,7 @@ const SECONDS_PER_LAYER = 0.4;
 
 export const LAYERS = (entries as Partial<Layer>[])
   .map(parseLayer)
-  .filter(({ op }) => BENCHED_OPS.includes(op));
+  .filter(({ op }) => OPS.includes(op));
 
 // LiteRT.js can be loaded only once in a page.
 let loadedPeers: Promise<Peer[]> | undefined;
