@@ -57,14 +57,18 @@ INLINE void copy_runs(bool from_half, bool to_half, const lw_runs *job) {
   const half_constants k = make_half_constants();
   const char *from_run = job->from;
   char *to_run = job->to;
+  if (length < LANES) {
+    for (size_t i = 0; i < length; i++, from_run += from_size, to_run += to_size) {
+      const char *from = from_run;
+      char *to = to_run;
+      for (size_t runs = job->runs; runs > 0; runs--, from += from_step, to += to_step)
+        move_element(&k, from_half, to_half, from, to);
+    }
+    return;
+  }
   for (size_t runs = job->runs; runs > 0; runs--, from_run += from_step, to_run += to_step) {
     const char *from = from_run;
     char *to = to_run;
-    if (length < LANES) {
-      for (size_t i = 0; i < length; i++, from += from_size, to += to_size)
-        move_element(&k, from_half, to_half, from, to);
-      continue;
-    }
     for (size_t left = chunks; left > 0; left--, from += chunk * from_size, to += chunk * to_size) {
       copy_two(&k, from_half, to_half, from, to, 0, LANES);
       copy_two(&k, from_half, to_half, from, to, chunk / 2, chunk - LANES);

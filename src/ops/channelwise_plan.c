@@ -11,12 +11,17 @@ enum {
   SEPARABLE_ROWS = 16 << 10,  /* between the two passes, in the first-level cache */
 };
 
+enum { ROW_VECTORS = 48 };
+
 /* Most channels in one block of NHWC. */
 enum { STAGED_CHANNELS = 128, SEPARABLE_CHANNELS = 256, IN_PLACE_CHANNELS = 2048 };
 
 lw_route lw_vector_route(const lw_geometry *geometry, int32_t lanes) {
-  if (geometry->output_channels < lanes) return LW_ROUTE_BANDS;
-  if (geometry->layout == LW_LAYOUT_NCHW) return LW_ROUTE_PLANES;
+  /* The edges of bands take passes of their own, which a tiny image does not repay. */
+  const bool is_tiny = geometry->axis[LW_Y].out * geometry->axis[LW_X].out <= 16 * lanes;
+  const bool fills_lanes = geometry->output_channels >= lanes;
+  if (geometry->layout == LW_LAYOUT_NCHW && (fills_lanes || is_tiny)) return LW_ROUTE_PLANES;
+  if (!fills_lanes) return LW_ROUTE_BANDS;
   const bool is_ready =
       geometry->output_channels == geometry->channels && geometry->dtype == LW_FLOAT32;
   return is_ready ? LW_ROUTE_IN_PLACE : LW_ROUTE_COPIED;
@@ -65,9 +70,12 @@ static int32_t choose_block(lw_channelwise *op, bool is_separable) {
     return group;
   }
   if (op->route == LW_ROUTE_PLANES) {
-    fit_extent(op, STAGED_BLOCK, lanes);
-    /* Near the edges, separable kernels have only the channels to fill registers with. */
-    return lw_max(planes_per_block(op, SMALL_PLANES, lanes), is_separable ? 4 : 1);
+    /* Kernels are called for each row, so short rows need more channels to make up for that. Near
+     * the edges, separable kernels have only the channels to fill registers with. */
+    const int32_t row = lw_divide_up(axis[LW_X].out, axis[LW_X].dilation);
+    const int32_t least = lw_min(lw_min(lw_divide_up(ROW_VECTORS, row), 8), op->vectors);
+    fit_extent(op, STAGED_BLOCK * (least > 1 ? 2 : 1), least * lanes);
+    return lw_max(planes_per_block(op, SMALL_PLANES, lanes), lw_max(least, is_separable ? 4 : 1));
   }
   if (op->route == LW_ROUTE_PLANAR) {
     fit_extent(op, UNSTAGED_BLOCK, 1);

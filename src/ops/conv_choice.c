@@ -63,8 +63,9 @@ bool lw_should_read_in_place(const lw_conv *op) {
   enum { CACHED_FILTER_FLOATS = 1 << 16, FEW_VECTORS = 4 };
   const lw_axis *y = &op->geometry.axis[LW_Y], *x = &op->geometry.axis[LW_X];
   const bool fills_tiles = x->out >= (op->vectors <= FEW_VECTORS ? 3 : 4 * op->kernels->tile_rows);
-  const bool is_compact = lw_span(y, 1) == y->kernel && y->stride <= y->kernel + 1 &&
-                          x->stride <= x->kernel + 1 && x->dilation <= x->out / 4 + 1;
+  const bool is_compact = y->stride <= y->kernel + 1 && x->stride <= x->kernel + 1 &&
+                          x->dilation <= x->out / 4 + 1 &&
+                          (y->kernel == 1 || y->dilation <= x->kernel);
   return !op->winograd && !lw_is_pointwise(op->geometry.axis) && fills_tiles && is_compact &&
          lw_packed_floats(op, op->depth) <= CACHED_FILTER_FLOATS;
 }
