@@ -31,7 +31,7 @@ function describeWith(tools, name, body) {
 describeWith(['gcc', 'g++', 'pkg-config'], 'with GCC', () => {
   test('the library conforms, refuses, splits over OpenMP and installs', () => {
     const emulated = process.arch === 'x64' ? ['conformance-of-emulated-avx512'] : [];
-    const others = ['installed', 'refusals', 'symbols', 'threads'];
+    const others = ['installed', 'refusals', 'symbols', 'threads', 'winograd-sweep'];
     expect(passedIn('host', 'gcc')).toEqual(['conformance', ...emulated, ...others]);
   });
 });

@@ -48,6 +48,13 @@ if(CMAKE_SYSTEM_NAME STREQUAL Linux)
 endif()
 
 if(NOT CMAKE_CROSSCOMPILING)
+  # The second prints the table in docs/accuracy.md.
+  foreach(program sweep error)
+    add_executable(winograd-${program} winograd_${program}.c winograd_tile.c)
+    target_link_libraries(winograd-${program} PRIVATE test-jobs)
+  endforeach()
+  add_test(NAME winograd-sweep COMMAND winograd-sweep)
+
   add_test(NAME installed COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/installed.cmake)
   find_package(OpenMP COMPONENTS C)
   if(OpenMP_C_FOUND)
