@@ -64,7 +64,10 @@ export async function browserHost(name: BrowserName, models: string[]): Promise<
   const urlOf = (path: string): string => encodeURIComponent(basename(path));
 
   /** Calls a function of page.ts in a page of its own. Those that print take `print` last. */
-  async function inFreshPage<Name extends keyof Calls>(name: Name, ...given: unknown[]) {
+  async function inFreshPage<Name extends keyof Calls>(
+    name: Name,
+    ...given: unknown[]
+  ): Promise<Awaited<ReturnType<Calls[Name]>>> {
     const context = await browser.createBrowserContext();
     const page = await context.newPage();
     await page.goto(server.url);

@@ -59,6 +59,8 @@ export async function launchBrowser(name, extraArgs = []) {
     browser: name === 'chromium' ? 'chrome' : name,
     executablePath,
     args: [...(name === 'chromium' ? chromiumArgs : []), ...extraArgs],
+    // Firefox is slow to start while other suites keep the cores busy.
+    timeout: 120_000,
     // A whole benchmark is one call into the page.
     protocolTimeout: 0,
     // Reporting each request to us would slow it down.
