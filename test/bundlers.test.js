@@ -97,8 +97,11 @@ function esbuildSite(sources, ...options) {
 
 async function resultAt(page, url) {
   const result = new Promise((resolve, reject) => {
-    // Firefox reports a forbidden worker this way, even when the page has dealt with it.
-    page.on('pageerror', (error) => error.message.includes('(worker-src)') || reject(error));
+    // Firefox reports a forbidden or missing worker this way, even when the page has dealt with it.
+    page.on(
+      'pageerror',
+      (error) => /worker-src|Loading Worker/.test(error.message) || reject(error),
+    );
     page.on('console', (message) => message.type() === 'info' && resolve(message.text()));
   });
   const [text] = await Promise.all([result, page.goto(url)]);
