@@ -88,14 +88,14 @@ function conv(input, filter, options) {
 
   function reduce({ cells, taps, count }, image, values, magnitudes) {
     for (let o = 0; o < outputs; o++) {
-      const group = image + floor((o * groups) / outputs) * inputs * channelStep;
+      const group = image + floor(o / (outputs / groups)) * inputs * channelStep;
       let sum = bias ? bias[o] : 0;
       let magnitude = abs(sum);
-      for (let k = 0; k < count; k++) {
-        const cell = group + cells[k];
-        const tap = o * outputStep + taps[k] * tapStep;
-        for (let i = 0; i < inputs; i++) {
-          const term = pixels[cell + i * channelStep] * weights[tap + i * inputStep];
+      for (let i = 0; i < inputs; i++) {
+        const plane = group + i * channelStep;
+        const slice = o * outputStep + i * inputStep;
+        for (let k = 0; k < count; k++) {
+          const term = pixels[plane + cells[k]] * weights[slice + taps[k] * tapStep];
           sum += term;
           magnitude += abs(term);
         }
