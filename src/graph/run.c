@@ -62,15 +62,20 @@ static void run_op(const lw_plan *plan, const lw_op *op, const lw_buffers *buffe
   plan->options.parallel_for(plan->options.pool, take_tasks, &job, (size_t)shares);
 }
 
-static lw_status check_finished(lw_plan *plan) {
-  return plan->arena ? LW_OK : LW_REFUSE(&plan->report, "the plan is not finished");
-}
-
 static bool has_all(const void *const *buffers, int32_t count) {
   for (int32_t i = 0; i < count; i++) {
     if (!buffers || !buffers[i]) return false;
   }
   return true;
+}
+
+static lw_status check_run(lw_plan *plan, const void *const *inputs, void *const *outputs) {
+  if (LW_CHECKS_POINTERS && !plan) return LW_INVALID_ARGUMENT;
+  if (LW_CHECKS_POINTERS && !has_all(inputs, plan->input_count))
+    return LW_REFUSE(&plan->report, "a run was given NULL for its inputs, or for one of them");
+  if (LW_CHECKS_POINTERS && !has_all((const void *const *)outputs, plan->output_count))
+    return LW_REFUSE(&plan->report, "a run was given NULL for its outputs, or for one of them");
+  return plan->arena ? LW_OK : LW_REFUSE(&plan->report, "the plan is not finished");
 }
 
 static const lw_node *step_at(const lw_plan *plan, lw_value value) {
@@ -86,28 +91,31 @@ const char *lw_plan_step_name(lw_plan *plan, lw_value value) {
   return plan->report.text;
 }
 
-lw_status lw_plan_run_step(lw_plan *plan, lw_value value, const void *const *inputs,
-                           void *const *outputs) {
-  LW_NEEDS(plan, has_all(inputs, plan->input_count));
-  LW_NEEDS(plan, has_all((const void *const *)outputs, plan->output_count));
-  LW_TRY(check_finished(plan));
-  LW_IF_METAL(plan->options.device == LW_DEVICE_METAL,
-              lw_fail(&plan->report, LW_UNSUPPORTED, "Metal runs only whole plans"));
-  const lw_node *node = step_at(plan, value);
-  if (!node) return LW_OK;
+/* A module keeps one copy of it. */
+__attribute__((noinline)) static void run_step(const lw_plan *plan, lw_value value,
+                                               const void *const *inputs, void *const *outputs) {
+  const lw_node *node = &plan->nodes[value];
   const lw_buffers buffers = {data_of(plan, node->sources[0], inputs, outputs),
                               data_of(plan, node->sources[1], inputs, outputs),
                               data_of(plan, value, inputs, outputs), plan->arena};
   run_op(plan, node->op, &buffers);
+}
+
+lw_status lw_plan_run_step(lw_plan *plan, lw_value value, const void *const *inputs,
+                           void *const *outputs) {
+  LW_TRY(check_run(plan, inputs, outputs));
+  LW_IF_METAL(plan->options.device == LW_DEVICE_METAL,
+              lw_fail(&plan->report, LW_UNSUPPORTED, "Metal runs only whole plans"));
+  if (step_at(plan, value)) run_step(plan, value, inputs, outputs);
   return LW_OK;
 }
 
 lw_status lw_plan_run(lw_plan *plan, const void *const *inputs, void *const *outputs) {
-  LW_NEEDS(plan, plan);
-  LW_TRY(check_finished(plan));
+  LW_TRY(check_run(plan, inputs, outputs));
   LW_IF_METAL(plan->options.device == LW_DEVICE_METAL, lw_metal_run(plan, inputs, outputs));
-  for (lw_value value = 0; value < plan->node_count; value++)
-    LW_TRY(lw_plan_run_step(plan, value, inputs, outputs));
+  for (lw_value value = 0; value < plan->node_count; value++) {
+    if (plan->nodes[value].op) run_step(plan, value, inputs, outputs);
+  }
   /* An output that is an input, a constant or an earlier output was not computed in its own buffer.
    */
   for (int32_t i = 0; i < plan->output_count; i++) {
