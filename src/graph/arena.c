@@ -7,11 +7,21 @@ static uint64_t bytes_of(const lw_node *node) {
   return lw_whole_lines(lw_tensor_bytes(&node->type));
 }
 
-/* Takes the first gap that fits in a list of placed nodes, which is in the order of their offsets
- * and sheds those that were last read before `now`. */
-static void place(lw_plan *plan, lw_value *list, lw_value owner, lw_value now) {
+/* The placed nodes from `floor` up, in the order of their offsets. */
+typedef struct {
+  uint64_t floor;
+  lw_value first;
+} placement;
+
+/* A search that passes more nodes than this gives up all below it, so that time stays linear. */
+enum { LONGEST_SEARCH = 256 };
+
+/* Takes the first gap that fits, and sheds the nodes that were last read before `now`. */
+static void place(lw_plan *plan, placement *all, lw_value owner, lw_value now) {
   lw_node *node = &plan->nodes[owner];
-  uint64_t offset = plan->scratch_bytes * (uint64_t)plan->options.threads;
+  uint64_t offset = all->floor;
+  lw_value *list = &all->first;
+  int32_t passed = 0;
   while (*list != LW_NONE) {
     lw_node *placed = &plan->nodes[*list];
     if (placed->last_reader < now) {
@@ -19,6 +29,7 @@ static void place(lw_plan *plan, lw_value *list, lw_value owner, lw_value now) {
     } else if (offset + bytes_of(node) > placed->offset) {
       offset = placed->offset + bytes_of(placed);
       list = &placed->next_in_arena;
+      passed++;
     } else {
       break;
     }
@@ -27,6 +38,7 @@ static void place(lw_plan *plan, lw_value *list, lw_value owner, lw_value now) {
   node->is_placed = true;
   node->next_in_arena = *list;
   *list = owner;
+  if (passed > LONGEST_SEARCH) *all = (placement){offset, owner};
   if (offset + bytes_of(node) > plan->arena_bytes) plan->arena_bytes = offset + bytes_of(node);
 }
 
@@ -40,7 +52,8 @@ lw_status lw_plan_close(lw_plan *plan) {
     if (owner->port == LW_NONE && !owner->constant) owner->port = i;
   }
   float cost = 0;
-  for (lw_value value = 0; value < plan->node_count; value++) {
+  /* Asking for each type also brings its layout up to date. */
+  for (lw_value value = 0; lw_plan_type(plan, value); value++) {
     const lw_node *node = &plan->nodes[value];
     if (!node->op) continue;
     cost += node->op->cost;
@@ -53,10 +66,11 @@ lw_status lw_plan_close(lw_plan *plan) {
 
   if (cost < LW_SMALLEST_THREADED_PLAN) plan->options.threads = 1;
   plan->arena_bytes = plan->scratch_bytes * (uint64_t)plan->options.threads;
-  for (lw_value value = 0, list = LW_NONE; value < plan->node_count; value++) {
+  placement all = {plan->arena_bytes, LW_NONE};
+  for (lw_value value = 0; value < plan->node_count; value++) {
     const lw_node *owner = lw_owner(plan, value);
     if (plan->nodes[value].op && owner->port == LW_NONE && !owner->is_placed)
-      place(plan, &list, plan->nodes[value].storage, value);
+      place(plan, &all, plan->nodes[value].storage, value);
   }
   return LW_OK;
 }

@@ -1,6 +1,8 @@
 /* Elementwise operators, and softmax, which is made of them and of pooling. */
 #include "graph/plan.h"
 
+#include <float.h>
+
 void lw_set_steps(lw_walk *walk, int side, const lw_tensor_type *type) {
   for (int32_t i = 1, step = 1; i <= type->rank; step *= type->shape[type->rank - i++]) {
     walk->dimensions[walk->rank - i].step[side] = step;
@@ -23,7 +25,7 @@ lw_status lw_add_walk(lw_plan *plan, const char *name, const lw_walk *walk, lw_v
   LW_TRY(lw_make_elementwise(&request, walk));
   LW_TRY(lw_end_op(plan, name, first, &request, result));
   plan->nodes[*result].sources[1] = second;
-  plan->nodes[*result].layout_source = request.input.rank == 4 ? first : second;
+  if (second != LW_NONE) lw_share_layout(plan, second, *result);
   return LW_OK;
 }
 
@@ -32,16 +34,20 @@ lw_status lw_add_part(lw_plan *plan, const char *name, const lw_walk *walk, lw_v
   lw_value part;
   LW_TRY(lw_add_walk(plan, name, walk, source, LW_NONE, &plan->nodes[whole].type, &part));
   plan->nodes[part].storage = whole;
+  lw_share_layout(plan, source, whole);
   return LW_OK;
 }
 
-lw_status lw_convert(lw_plan *plan, lw_dtype dtype, lw_value *value) {
+lw_status lw_convert(lw_plan *plan, lw_value value, lw_dtype dtype, lw_value *result) {
   lw_tensor_type type;
-  LW_TRY(lw_read_value(plan, *value, &type));
-  if (type.dtype == dtype) return LW_OK;
+  LW_TRY(lw_read_value(plan, value, &type));
+  if (type.dtype == dtype) {
+    *result = value;
+    return LW_OK;
+  }
   type.dtype = dtype;
   const lw_walk walk = lw_copy_walk(&type, &type);
-  return lw_add_walk(plan, "convert", &walk, *value, LW_NONE, &type, value);
+  return lw_add_walk(plan, "convert", &walk, value, LW_NONE, &type, result);
 }
 
 /* Shapes line up at their ends, and a size of 1 repeats. */
@@ -72,15 +78,13 @@ static lw_status broadcast(lw_report *report, const lw_tensor_type sides[2], lw_
 
 lw_status lw_add_map(lw_plan *plan, const char *name, lw_map_kind kind, lw_clamp clamp,
                      lw_value first, lw_value second, lw_value *result) {
-  const lw_tensor_type sides[] = {plan->nodes[first].type,
-                                  plan->nodes[second == LW_NONE ? first : second].type};
+  const lw_tensor_type sides[] = {*lw_plan_type(plan, first),
+                                  *lw_plan_type(plan, second == LW_NONE ? first : second)};
   lw_tensor_type type;
   lw_walk walk = {.kind = kind, .clamp = clamp};
   LW_TRY(lw_check_clamp(&plan->report, clamp));
   LW_TRY(broadcast(&plan->report, sides, &type, &walk));
   LW_TRY(lw_add_walk(plan, name, &walk, first, second, &type, result));
-  if (sides[0].rank == 4) lw_record_layout(plan, first, type.layout);
-  if (sides[1].rank == 4) lw_record_layout(plan, second, type.layout);
 
   const size_t bytes = lw_tensor_bytes(&type);
   const bool adds = kind == LW_MAP_ADD && lw_tensor_bytes(&sides[0]) == bytes &&
@@ -100,11 +104,11 @@ static lw_status add_typed_map(lw_plan *plan, const char *name, lw_map_kind kind
     if (lw_owner(plan, first)->constant) type = other;
     if (!lw_owner(plan, second)->constant && other.dtype != type.dtype)
       return LW_REFUSE(&plan->report, "the two values' dtypes differ");
-    LW_TRY(lw_convert(plan, LW_FLOAT32, &second));
+    LW_TRY(lw_widen(plan, &second));
   }
-  LW_TRY(lw_convert(plan, LW_FLOAT32, &first));
-  LW_TRY(lw_add_map(plan, name, kind, clamp, first, second, result));
-  return lw_convert(plan, type.dtype, result);
+  LW_TRY(lw_widen(plan, &first));
+  LW_TRY(lw_add_map(plan, name, kind, clamp, first, second, &first));
+  return lw_convert(plan, first, type.dtype, result);
 }
 
 lw_status lw_plan_add(lw_plan *plan, lw_value a, lw_value b, lw_clamp clamp, lw_value *result) {
@@ -143,7 +147,7 @@ lw_status lw_plan_softmax(lw_plan *plan, lw_value input, int32_t axis, float bet
   lw_tensor_type type;
   LW_TRY(lw_read_value(plan, input, &type));
   LW_TRY(lw_check_axis(&plan->report, &type, &axis));
-  if (!(beta > 0 && beta - beta == 0))
+  if (!(beta > 0 && beta <= FLT_MAX))
     return LW_REFUSE(&plan->report, "beta must be positive and finite");
 
   /* As an image whose rows are the axis. */
@@ -154,7 +158,7 @@ lw_status lw_plan_softmax(lw_plan *plan, lw_value input, int32_t axis, float bet
   const lw_clamp none = {0};
   const lw_value first = plan->node_count, source = input;
   lw_value scalar, reduced;
-  LW_TRY(lw_convert(plan, LW_FLOAT32, &input));
+  LW_TRY(lw_widen(plan, &input));
   LW_TRY(lw_plan_reshape(plan, input, shape, 4, &input));
   LW_TRY(lw_plan_maxpool(plan, input, &row, &plain, &reduced));
   LW_TRY(lw_plan_sub(plan, input, reduced, none, &input));
@@ -164,9 +168,9 @@ lw_status lw_plan_softmax(lw_plan *plan, lw_value input, int32_t axis, float bet
   LW_TRY(lw_add_scalar(plan, (float)size, &scalar));
   LW_TRY(lw_plan_mul(plan, reduced, scalar, none, &reduced));
   LW_TRY(lw_add_map(plan, NULL, LW_MAP_DIV, none, input, reduced, &input));
-  LW_TRY(lw_plan_reshape(plan, input, type.shape, type.rank, result));
-  plan->nodes[*result].type.layout = type.layout;
-  plan->nodes[*result].layout_source = source;
+  LW_TRY(lw_plan_reshape(plan, input, type.shape, type.rank, &input));
+  plan->nodes[input].type.layout = type.layout;
+  lw_share_layout(plan, source, input);
   for (lw_value part = first; part < plan->node_count; part++) plan->nodes[part].name = "softmax";
-  return lw_convert(plan, type.dtype, result);
+  return lw_convert(plan, input, type.dtype, result);
 }

@@ -10,7 +10,9 @@ typedef struct {
   lw_value input, whole;
   lw_tensor_type type; /* the input's */
   lw_filter filter;
-  int32_t stride[2], steps[2], crop[2]; /* steps: how many values q takes */
+  int32_t stride[2];
+  lw_range kept[2]; /* of the outputs before cropping */
+  bool has_gaps;    /* some of those get no tap, and are only the bias */
   lw_clamp clamp;
 } transposed;
 
@@ -51,13 +53,16 @@ static lw_status size_axis(transposed *job, const lw_window_options *options, in
         lw_capped(options->padding ? (int64_t)in * stride : full - crop - options->pad_after[axis]);
   if (options->padding)
     crop = full > *size ? (full - *size + (options->padding == LW_PADDING_SAME_LOWER)) / 2 : 0;
+  if (stride >= LW_SIZE_LIMIT || crop >= LW_SIZE_LIMIT)
+    return lw_fail(&job->plan->report, LW_OUT_OF_MEMORY,
+                   "strides or padding are past the limit of 2^29");
   if (stride < 1 || crop < 0 || options->pad_after[axis] < 0 || *size < 1 ||
       (uint32_t)options->dilations[axis] > 1) {
     return LW_REFUSE(&job->plan->report, "convTranspose needs positive strides, no dilations, and "
                                          "padding and size that leave an output");
   }
-  job->crop[axis] = lw_capped(crop);
-  job->steps[axis] = lw_max(in, lw_capped((crop + *size + stride - 1) / stride));
+  job->kept[axis] = (lw_range){(int32_t)crop, (int32_t)crop + lw_capped(*size)};
+  job->has_gaps |= job->filter.size[axis] < stride || job->kept[axis].end > full;
   return LW_OK;
 }
 
@@ -86,16 +91,39 @@ static void gather_phases(const transposed *job, const lw_range phases[2], const
   }
 }
 
+/* Cropping cuts `phases` at two places, into three parts whose phases each keep the same q. The
+ * convolution has the values of q in `steps`. */
+static lw_spread part_of(const transposed *job, int axis, lw_range phases, lw_range steps,
+                         int part) {
+  const lw_range kept = job->kept[axis];
+  const int32_t stride = job->stride[axis], early = kept.begin % stride, late = kept.end % stride;
+  const int32_t cuts[] = {0, lw_min(early, late), lw_max(early, late), stride};
+  const int32_t first = lw_max(cuts[part], phases.begin), end = lw_min(cuts[part + 1], phases.end);
+  const int32_t first_step = lw_divide_up(kept.begin - first, stride),
+                end_step = lw_min(lw_divide_up(kept.end - first, stride), steps.end);
+  return (lw_spread){lw_length(phases),
+                     {first_step - steps.begin, first < end ? end_step - steps.begin : 0},
+                     {first - phases.begin, end - phases.begin},
+                     first_step * stride + first - kept.begin,
+                     stride};
+}
+
 static lw_status add_phases(const transposed *job, const lw_range phases[2]) {
+  lw_range steps[2];
   lw_weights weights = {.layout = LW_FILTER_HWIO};
   lw_window_options options = {.layout = job->type.layout, .clamp = job->clamp};
   for (int axis = LW_Y; axis <= LW_X; axis++) {
     if (lw_length(phases[axis]) == 0) return LW_OK;
-    weights.shape[axis] =
-        lw_divide_up(job->filter.size[axis] - phases[axis].begin, job->stride[axis]);
-    options.pad_before[axis] = weights.shape[axis] - 1;
-    options.pad_after[axis] =
-        job->steps[axis] - job->type.shape[lw_dimension_of(job->type.layout, axis)];
+    const int32_t stride = job->stride[axis],
+                  in = job->type.shape[lw_dimension_of(job->type.layout, axis)];
+    weights.shape[axis] = lw_divide_up(job->filter.size[axis] - phases[axis].begin, stride);
+    const int32_t reach = weights.shape[axis] - 1;
+    /* Padding is only as long as the outputs that are kept need. */
+    steps[axis] =
+        (lw_range){lw_min(job->kept[axis].begin / stride, reach),
+                   lw_max(lw_min(lw_divide_up(job->kept[axis].end, stride), in + reach), in)};
+    options.pad_before[axis] = reach - steps[axis].begin;
+    options.pad_after[axis] = steps[axis].end - in;
   }
   weights.shape[2] = lw_channels(job->type.shape, job->type.layout);
   weights.shape[3] = weights.bias_count =
@@ -114,10 +142,15 @@ static lw_status add_phases(const transposed *job, const lw_range phases[2]) {
   lw_release(gathered);
   LW_TRY(status);
   job->plan->nodes[channels].name = name;
-  return lw_spread_channels(job->plan, name, channels, job->whole, job->stride, phases);
+  for (int part = 0; part < 9; part++) {
+    const lw_spread spread[] = {part_of(job, LW_Y, phases[LW_Y], steps[LW_Y], part / 3),
+                                part_of(job, LW_X, phases[LW_X], steps[LW_X], part % 3)};
+    if (lw_length(spread[LW_Y].cells) > 0 && lw_length(spread[LW_X].cells) > 0)
+      LW_TRY(lw_spread_channels(job->plan, name, channels, job->whole, spread));
+  }
+  return LW_OK;
 }
 
-/* Where the stride is longer than the filter, some phases have no tap and are only the bias. */
 static lw_status fill_with_bias(const transposed *job) {
   const lw_tensor_type *type = &job->plan->nodes[job->whole].type;
   lw_walk walk = lw_copy_walk(type, type);
@@ -134,7 +167,7 @@ static lw_status fill_with_bias(const transposed *job) {
 
 static lw_status add_all_phases(const transposed *job) {
   const int32_t *kernel = job->filter.size, *stride = job->stride;
-  if (kernel[LW_Y] < stride[LW_Y] || kernel[LW_X] < stride[LW_X]) LW_TRY(fill_with_bias(job));
+  if (job->has_gaps) LW_TRY(fill_with_bias(job));
   for (int kind = 0; kind < 4; kind++) {
     lw_range phases[2];
     for (int axis = LW_Y; axis <= LW_X; axis++) {
@@ -155,31 +188,19 @@ lw_status lw_plan_conv_transpose(lw_plan *plan, lw_value input, const lw_weights
   LW_TRY(lw_read_image(plan, input, options->layout, &job.type));
   LW_TRY(lw_check_choice(&plan->report, "padding", (int)options->padding, LW_PADDING_SAME_LOWER));
   LW_TRY(read_filter(&job, weights));
-  lw_tensor_type whole = job.type, cropped = job.type;
-  const int height = lw_dimension_of(whole.layout, LW_Y),
-            channel = lw_dimension_of(whole.layout, LW_CHANNEL);
-  whole.shape[channel] = cropped.shape[channel] = job.filter.outputs;
+  lw_tensor_type whole = job.type;
+  whole.shape[lw_dimension_of(whole.layout, LW_CHANNEL)] = job.filter.outputs;
   for (int axis = LW_Y; axis <= LW_X; axis++) {
-    cropped.shape[height + axis] = size ? size[axis] : 0;
-    LW_TRY(size_axis(&job, options, axis, &cropped.shape[height + axis]));
-    whole.shape[height + axis] = lw_capped((int64_t)job.steps[axis] * job.stride[axis]);
+    int32_t *own = &whole.shape[lw_dimension_of(whole.layout, axis)];
+    *own = size ? size[axis] : 0;
+    LW_TRY(size_axis(&job, options, axis, own));
   }
-  LW_TRY(lw_add_whole(plan, whole, LW_NONE, &job.whole));
-  LW_TRY(lw_convert(plan, LW_FLOAT32, &job.input));
+  LW_TRY(lw_add_whole(plan, whole, &job.whole));
+  LW_TRY(lw_widen(plan, &job.input));
   LW_TRY(lw_widen_filter(&(lw_op_request){.kernels = plan->kernels, .report = &plan->report},
                          weights, &job.filter));
   const lw_status status = add_all_phases(&job);
   lw_release(job.filter.widened);
   LW_TRY(status);
-
-  *result = job.whole;
-  if (lw_tensor_bytes(&cropped) != lw_tensor_bytes(&whole)) {
-    cropped.dtype = LW_FLOAT32;
-    lw_walk walk = lw_copy_walk(&cropped, &cropped);
-    lw_set_steps(&walk, LW_FIRST, &whole);
-    for (int axis = LW_Y; axis <= LW_X; axis++)
-      walk.offset[LW_FIRST] += job.crop[axis] * walk.dimensions[height + axis].step[LW_FIRST];
-    LW_TRY(lw_add_walk(plan, name, &walk, job.whole, LW_NONE, &cropped, result));
-  }
-  return lw_convert(plan, job.type.dtype, result);
+  return lw_convert(plan, job.whole, job.type.dtype, result);
 }

@@ -49,9 +49,18 @@ const char *lw_plan_message(const lw_plan *plan) {
   return plan ? plan->report.text : "out of memory";
 }
 
+/* Shortens the way as it goes, so that building stays linear. */
+static lw_node *layout_holder(const lw_plan *plan, lw_value value) {
+  lw_node *nodes = plan->nodes;
+  while (nodes[value].layout_source != value)
+    value = nodes[value].layout_source = nodes[nodes[value].layout_source].layout_source;
+  return &nodes[value];
+}
+
 const lw_tensor_type *lw_plan_type(const lw_plan *plan, lw_value value) {
-  if (LW_CHECKS_POINTERS && !plan) return NULL;
-  return value >= 0 && value < plan->node_count ? &plan->nodes[value].type : NULL;
+  if ((LW_CHECKS_POINTERS && !plan) || value < 0 || value >= plan->node_count) return NULL;
+  plan->nodes[value].type.layout = layout_holder(plan, value)->type.layout;
+  return &plan->nodes[value].type;
 }
 
 /* Returns a list of `count` items with room for one more, or NULL. Room doubles when it is full. */
@@ -75,7 +84,7 @@ lw_status lw_add_node(lw_plan *plan, const lw_tensor_type *type, lw_value *value
   const lw_node node = {.type = *type,
                         .sources = {LW_NONE, LW_NONE},
                         .storage = plan->node_count,
-                        .layout_source = LW_NONE,
+                        .layout_source = plan->node_count,
                         .unpadded = LW_NONE,
                         .port = LW_NONE};
   LW_TRY(check_open(plan));
@@ -103,10 +112,15 @@ lw_status lw_read_image(lw_plan *plan, lw_value value, lw_layout layout, lw_tens
 }
 
 void lw_record_layout(lw_plan *plan, lw_value value, lw_layout layout) {
-  for (; layout && value != LW_NONE && !plan->nodes[value].type.layout;
-       value = plan->nodes[value].layout_source) {
-    plan->nodes[value].type.layout = layout;
-  }
+  lw_node *holder = layout_holder(plan, value);
+  if (!holder->type.layout) holder->type.layout = layout;
+}
+
+void lw_share_layout(lw_plan *plan, lw_value source, lw_value result) {
+  if (plan->nodes[source].type.rank != 4 || lw_owner(plan, source)->constant) return;
+  lw_node *holder = layout_holder(plan, source);
+  lw_record_layout(plan, result, holder->type.layout);
+  if (!holder->type.layout) holder->layout_source = layout_holder(plan, result)->layout_source;
 }
 
 lw_status lw_begin_op(lw_plan *plan, lw_value input, lw_op_request *request) {
@@ -133,6 +147,7 @@ lw_status lw_end_op(lw_plan *plan, const char *name, lw_value input, const lw_op
     return status;
   }
   lw_record_layout(plan, input, request->input.layout);
+  lw_share_layout(plan, input, *result);
   lw_node *node = &plan->nodes[*result];
   node->name = name;
   node->op = request->op;
@@ -161,14 +176,16 @@ lw_status lw_plan_input(lw_plan *plan, const lw_tensor_type *type, lw_value *val
 lw_status lw_plan_constant(lw_plan *plan, const lw_tensor_type *type, const void *data,
                            lw_value *value) {
   LW_NEEDS(plan, type && data && value);
-  LW_TRY(add_tensor(plan, "constant", *type, value));
-  lw_node *node = &plan->nodes[*value];
+  lw_value made;
+  LW_TRY(add_tensor(plan, "constant", *type, &made));
+  lw_node *node = &plan->nodes[made];
   node->constant = lw_allocate(lw_tensor_bytes(&node->type));
   if (!node->constant) {
     plan->node_count--;
     return lw_fail_to_allocate(&plan->report);
   }
   memcpy(node->constant, data, lw_tensor_bytes(&node->type));
+  *value = made;
   return LW_OK;
 }
 

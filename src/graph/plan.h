@@ -17,7 +17,7 @@ typedef struct {
   void *constant;
   bool is_input, folds_padding, fuses_activation;
   lw_epilogue as_epilogue; /* what op does, if another could do it instead; else empty */
-  lw_value layout_source;  /* has the same layout, which is not settled yet */
+  lw_value layout_source;  /* has the same layout; following these ends at the one that holds it */
   lw_value unpadded;       /* this is that value inside `margins` of zeros */
   lw_margins margins;
 
@@ -73,7 +73,11 @@ lw_status lw_read_value(lw_plan *plan, lw_value value, lw_tensor_type *type);
 /* The same for an image, whose layout it settles without yet recording that. */
 lw_status lw_read_image(lw_plan *plan, lw_value value, lw_layout layout, lw_tensor_type *type);
 
+/* Settles the layout of a value that has none yet, and of all that share it. */
 void lw_record_layout(lw_plan *plan, lw_value value, lw_layout layout);
+
+/* An image that is no constant has the layout of what is made from it, whenever that is settled. */
+void lw_share_layout(lw_plan *plan, lw_value source, lw_value result);
 
 /* An operator is made between these two. The second appends its node. */
 lw_status lw_begin_op(lw_plan *plan, lw_value input, lw_op_request *request);
@@ -84,15 +88,20 @@ lw_status lw_end_op(lw_plan *plan, const char *name, lw_value input, const lw_op
 lw_status lw_add_walk(lw_plan *plan, const char *name, const lw_walk *walk, lw_value first,
                       lw_value second, const lw_tensor_type *type, lw_value *result);
 
-/* Appends a value of floats for parts to fill, in the layout of `like`. */
-lw_status lw_add_whole(lw_plan *plan, lw_tensor_type type, lw_value like, lw_value *whole);
+/* Appends a value of floats for parts to fill. */
+lw_status lw_add_whole(lw_plan *plan, lw_tensor_type type, lw_value *whole);
 
 /* Appends an elementwise operator that writes a part of `whole`. */
 lw_status lw_add_part(lw_plan *plan, const char *name, const lw_walk *walk, lw_value source,
                       lw_value whole);
 
-/* Replaces a value by the same in `dtype`. Whole-network operators compute on floats. */
-lw_status lw_convert(lw_plan *plan, lw_dtype dtype, lw_value *value);
+/* Gives the same value in `dtype`. */
+lw_status lw_convert(lw_plan *plan, lw_value value, lw_dtype dtype, lw_value *result);
+
+/* Whole-network operators compute on floats. */
+static inline lw_status lw_widen(lw_plan *plan, lw_value *value) {
+  return lw_convert(plan, *value, LW_FLOAT32, value);
+}
 
 lw_status lw_add_scalar(lw_plan *plan, float scalar, lw_value *value);
 
@@ -106,10 +115,16 @@ void lw_set_steps(lw_walk *walk, int side, const lw_tensor_type *type);
 /* A copy of all of `from` into the start of `to`. */
 lw_walk lw_copy_walk(const lw_tensor_type *from, const lw_tensor_type *to);
 
-/* Copies channels to the `phases` of each block of `block` pixels in `whole`, in TensorFlow's
- * order. */
+/* Along one axis, some of a source's cells, and some of the phases that its channels hold. */
+typedef struct {
+  int32_t all_phases;
+  lw_range cells, phases;
+  int32_t start, block; /* where the first of both goes, and how much further each next cell */
+} lw_spread;
+
+/* Copies channels [phase y][phase x][channel] to neighbouring pixels of `whole`. */
 lw_status lw_spread_channels(lw_plan *plan, const char *name, lw_value source, lw_value whole,
-                             const int32_t block[2], const lw_range phases[2]);
+                             const lw_spread spread[2]);
 
 /* Drops unused nodes, and merges operators into their producers. */
 void lw_fuse(lw_plan *plan);

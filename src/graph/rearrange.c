@@ -27,12 +27,10 @@ lw_status lw_plan_reshape(lw_plan *plan, lw_value input, const int32_t *shape, i
   return LW_OK;
 }
 
-lw_status lw_add_whole(lw_plan *plan, lw_tensor_type type, lw_value like, lw_value *whole) {
+lw_status lw_add_whole(lw_plan *plan, lw_tensor_type type, lw_value *whole) {
   type.dtype = LW_FLOAT32;
   LW_TRY(lw_check_shape(&plan->report, "output", type.shape, type.rank));
-  LW_TRY(lw_add_node(plan, &type, whole));
-  plan->nodes[*whole].layout_source = like;
-  return LW_OK;
+  return lw_add_node(plan, &type, whole);
 }
 
 lw_status lw_plan_pad(lw_plan *plan, lw_value input, const lw_margins *margins, float fill,
@@ -46,9 +44,9 @@ lw_status lw_plan_pad(lw_plan *plan, lw_value input, const lw_margins *margins, 
       return LW_REFUSE(&plan->report, "padding must not be negative");
     type.shape[i] = lw_capped((int64_t)from.shape[i] + margins->before[i] + margins->after[i]);
   }
-  lw_value floats = input, filler;
-  LW_TRY(lw_add_whole(plan, type, input, result));
-  LW_TRY(lw_convert(plan, LW_FLOAT32, &floats));
+  lw_value floats = input, filler, whole;
+  LW_TRY(lw_add_whole(plan, type, &whole));
+  LW_TRY(lw_widen(plan, &floats));
   LW_TRY(lw_add_scalar(plan, fill, &filler));
 
   /* Each dimension's two margins are filled across what the dimensions before it have left. */
@@ -59,13 +57,13 @@ lw_status lw_plan_pad(lw_plan *plan, lw_value input, const lw_margins *margins, 
     for (int side = 0; side < 2; side++) {
       rest.dimensions[i].size = side ? margins->after[i] : margins->before[i];
       rest.offset[LW_RESULT] = corner + side * (margins->before[i] + from.shape[i]) * step;
-      if (rest.dimensions[i].size > 0) LW_TRY(lw_add_part(plan, "pad", &rest, filler, *result));
+      if (rest.dimensions[i].size > 0) LW_TRY(lw_add_part(plan, "pad", &rest, filler, whole));
     }
     rest.dimensions[i].size = from.shape[i];
     inside.offset[LW_RESULT] += margins->before[i] * step;
   }
-  LW_TRY(lw_add_part(plan, "pad", &inside, floats, *result));
-  LW_TRY(lw_convert(plan, from.dtype, result));
+  LW_TRY(lw_add_part(plan, "pad", &inside, floats, whole));
+  LW_TRY(lw_convert(plan, whole, from.dtype, result));
   if (fill == 0) plan->nodes[*result].unpadded = input;
   plan->nodes[*result].margins = *margins;
   return LW_OK;
@@ -102,35 +100,37 @@ lw_status lw_plan_concat(lw_plan *plan, const lw_value *inputs, int32_t count, i
   }
 
   lw_value whole;
-  LW_TRY(lw_add_whole(plan, type, inputs[0], &whole));
+  LW_TRY(lw_add_whole(plan, type, &whole));
   for (int32_t i = 0, place = 0; i < count; i++, place += part.shape[axis]) {
     lw_value source = inputs[i];
     part = plan->nodes[source].type;
     lw_walk walk = lw_copy_walk(&part, &type);
     walk.clamp = clamp;
     walk.offset[LW_RESULT] = place * walk.dimensions[axis].step[LW_RESULT];
-    LW_TRY(lw_convert(plan, LW_FLOAT32, &source));
+    LW_TRY(lw_widen(plan, &source));
     LW_TRY(lw_add_part(plan, "concat", &walk, source, whole));
-    lw_record_layout(plan, source, type.layout);
   }
-  *result = whole;
-  return lw_convert(plan, type.dtype, result);
+  return lw_convert(plan, whole, type.dtype, result);
 }
 
 lw_status lw_spread_channels(lw_plan *plan, const char *name, lw_value source, lw_value whole,
-                             const int32_t block[2], const lw_range phases[2]) {
+                             const lw_spread spread[2]) {
   const lw_tensor_type *to = &plan->nodes[whole].type;
   lw_walk walk = lw_copy_walk(&plan->nodes[source].type, to);
   lw_dimension *channel = &walk.dimensions[lw_dimension_of(to->layout, LW_CHANNEL)];
   channel->size = lw_channels(to->shape, to->layout);
   int32_t phase_step = channel->size * channel->step[LW_FIRST];
   for (int axis = LW_X; axis >= LW_Y; axis--) {
-    int32_t *pixel_step = &walk.dimensions[lw_dimension_of(to->layout, axis)].step[LW_RESULT];
+    const lw_spread *own = &spread[axis];
+    lw_dimension *cell = &walk.dimensions[lw_dimension_of(to->layout, axis)];
     walk.dimensions[walk.rank++] =
-        (lw_dimension){lw_length(phases[axis]), {phase_step, 0, *pixel_step}};
-    walk.offset[LW_RESULT] += phases[axis].begin * *pixel_step;
-    *pixel_step *= block[axis];
-    phase_step *= lw_length(phases[axis]);
+        (lw_dimension){lw_length(own->phases), {phase_step, 0, cell->step[LW_RESULT]}};
+    walk.offset[LW_FIRST] +=
+        own->cells.begin * cell->step[LW_FIRST] + own->phases.begin * phase_step;
+    walk.offset[LW_RESULT] += own->start * cell->step[LW_RESULT];
+    cell->size = lw_length(own->cells);
+    if (cell->size > 1) cell->step[LW_RESULT] *= own->block;
+    phase_step *= own->all_phases;
   }
   return lw_add_part(plan, name, &walk, source, whole);
 }
@@ -146,12 +146,15 @@ lw_status lw_plan_depth_to_space(lw_plan *plan, lw_value input, int32_t block, l
                      block, *channels);
   }
   *channels /= block * block;
-  for (int axis = LW_Y; axis <= LW_X; axis++)
-    type.shape[lw_dimension_of(type.layout, axis)] *= block;
-  lw_record_layout(plan, input, type.layout);
-  LW_TRY(lw_convert(plan, LW_FLOAT32, &input));
-  LW_TRY(lw_add_whole(plan, type, input, result));
-  LW_TRY(lw_spread_channels(plan, "depthToSpace", input, *result, (int32_t[]){block, block},
-                            (lw_range[]){{0, block}, {0, block}}));
-  return lw_convert(plan, type.dtype, result);
+  lw_spread spread[2];
+  for (int axis = LW_Y; axis <= LW_X; axis++) {
+    int32_t *size = &type.shape[lw_dimension_of(type.layout, axis)];
+    spread[axis] = (lw_spread){block, {0, *size}, {0, block}, 0, block};
+    *size *= block;
+  }
+  lw_value whole;
+  LW_TRY(lw_widen(plan, &input));
+  LW_TRY(lw_add_whole(plan, type, &whole));
+  LW_TRY(lw_spread_channels(plan, "depthToSpace", input, whole, spread));
+  return lw_convert(plan, whole, type.dtype, result);
 }

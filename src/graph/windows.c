@@ -48,11 +48,11 @@ lw_status lw_plan_resize(lw_plan *plan, lw_value input, const lw_resize_options 
   lw_tensor_type type;
   lw_op_request request;
   LW_TRY(lw_read_value(plan, input, &type));
-  LW_TRY(lw_convert(plan, LW_FLOAT32, &input));
+  LW_TRY(lw_widen(plan, &input));
   LW_TRY(lw_begin_op(plan, input, &request));
   LW_TRY(lw_make_resize(&request, options));
-  LW_TRY(lw_end_op(plan, "resize", input, &request, result));
-  return lw_convert(plan, type.dtype, result);
+  LW_TRY(lw_end_op(plan, "resize", input, &request, &input));
+  return lw_convert(plan, input, type.dtype, result);
 }
 
 lw_status lw_plan_mean(lw_plan *plan, lw_value input, lw_layout layout, bool keeps_dimensions,
@@ -62,11 +62,10 @@ lw_status lw_plan_mean(lw_plan *plan, lw_value input, lw_layout layout, bool kee
   LW_TRY(lw_read_image(plan, input, layout, &type));
   const int32_t *size = type.shape + lw_dimension_of(type.layout, LW_Y);
   LW_TRY(lw_plan_avgpool(plan, input, &(lw_pool_options){.window = {size[0], size[1]}},
-                         &(lw_window_options){.layout = layout}, result));
-  plan->nodes[*result].name = "mean";
-  return keeps_dimensions
-             ? LW_OK
-             : lw_plan_reshape(plan, *result, (int32_t[]){type.shape[0], -1}, 2, result);
+                         &(lw_window_options){.layout = layout}, &input));
+  plan->nodes[input].name = "mean";
+  return keeps_dimensions ? lw_convert(plan, input, type.dtype, result)
+                          : lw_plan_reshape(plan, input, (int32_t[]){type.shape[0], -1}, 2, result);
 }
 
 lw_status lw_plan_dense(lw_plan *plan, lw_value input, const lw_weights *weights, lw_clamp clamp,
@@ -96,8 +95,8 @@ lw_status lw_plan_dense(lw_plan *plan, lw_value input, const lw_weights *weights
   pointwise.shape[3] = is_io ? outputs : inputs;
   LW_TRY(lw_plan_reshape(plan, input, (int32_t[]){1, 1, -1, inputs}, 4, &input));
   LW_TRY(lw_plan_conv(plan, input, &pointwise, &(lw_conv_options){0},
-                      &(lw_window_options){.clamp = clamp}, result));
-  plan->nodes[*result].name = "dense";
+                      &(lw_window_options){.clamp = clamp}, &input));
+  plan->nodes[input].name = "dense";
   type.shape[type.rank - 1] = outputs;
-  return lw_plan_reshape(plan, *result, type.shape, type.rank, result);
+  return lw_plan_reshape(plan, input, type.shape, type.rank, result);
 }
