@@ -251,12 +251,26 @@ describe('absurd sizes are refused before they are allocated:', () => {
     ['padding', opFile('PAD', [input(3), ints([0, 2 ** 28], [1, 2])], [])],
     ['a broadcast', opFile('ADD', [input(20000, 1), input(20000)], [])],
     ['sparse weights', withSparsity((_, __, filter) => (filter.shape = [20000, 1, 1, 20000]))],
+    [
+      'the windows of a vast filter',
+      opFile('CONV_2D', [input(1, 8, 8, 1), floats(1, 2100, 2100, 1)], [], [SAME, 1, 1]),
+    ],
   ])('%s', (_, file) => expectRefused('out-of-memory', file, /limit/));
 
   test('a run without end', () => {
     const shape = [1, 2000, 2000, 1];
     const file = opFile('CONV_2D', [input(...shape), floats(1, 200, 200, 1)], shape, [SAME, 1, 1]);
     expectRefused('unsupported-model', file, /limit of 100000000000 \(the option maxOperations\)/);
+  });
+
+  test('the same from one pixel, transposed', () => {
+    const shape = [1, 600, 600, 1];
+    const operands = [ints(shape), floats(...shape), input(1, 1, 1, 1)];
+    expectRefused(
+      'unsupported-model',
+      opFile('TRANSPOSE_CONV', operands, shape, [VALID, 1, 1]),
+      /maxOperations/,
+    );
   });
 
   test('by limits that the caller can move', () => {

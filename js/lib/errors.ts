@@ -15,6 +15,10 @@ export const workerFailed = (reason: string): Error =>
     'worker-failed',
   );
 
+/** 'Object', 'Promise' and so on, also for a value of another realm. */
+export const classOf = (value: unknown): string =>
+  Object.prototype.toString.call(value).slice(8, -1);
+
 /** A short account of any value, which never runs the value's own conversions. */
 function describe(value: unknown, isNested = false): string {
   if (typeof value === 'string') return `'${value.slice(0, 40)}'`;
@@ -22,7 +26,7 @@ function describe(value: unknown, isNested = false): string {
   if (typeof value === 'bigint') return `${String(value)}n`;
   if (typeof value !== 'object' || value === null) return String(value);
   if (!Array.isArray(value)) {
-    const kind = Object.prototype.toString.call(value).slice(8, -1);
+    const kind = classOf(value);
     return kind === 'Object' ? 'an object' : `${/^[AEIO]/.test(kind) ? 'an' : 'a'} ${kind}`;
   }
   if (isNested || value.length > 8) return `an array of ${String(value.length)}`;

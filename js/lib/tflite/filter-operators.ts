@@ -30,10 +30,14 @@ const slideOf = (options: Table): Slide => ({
   strides: pairAt(options, 1),
 });
 
-/** Counts the multiply-adds of using all of a filter at each pixel of `image`. */
-function charge(step: Step, image: Value, filter: Weights): Value {
-  step.scope.budget.compute(elementsOf(image.shape.slice(0, -1)) * filter.data.length);
-  return image;
+/** About how many windows a dense convolution copies out of its input at a time. */
+const WINDOWS_AT_ONCE = 64;
+
+/** Counts the multiply-adds of using all of a filter at each pixel, and the room for its windows. */
+function charge(step: Step, shape: readonly number[], filter: Weights, window: number): void {
+  const pixels = elementsOf(shape.slice(0, -1));
+  step.scope.budget.compute(pixels * filter.data.length);
+  step.scope.budget.check([Math.min(pixels, WINDOWS_AT_ONCE), window]);
 }
 
 const filterOptions = (step: Step, dilationSlot: number) =>
@@ -50,13 +54,17 @@ function conv(step: Step): Value {
   const groups = x.shape[3] / filter.shape[3];
   // Where they do not divide, the builder says why the filter does not fit.
   const options = { ...filterOptions(step, 4), groups: Number.isInteger(groups) ? groups : 1 };
-  return charge(step, step.g.conv(x, filter, options), filter);
+  const y = step.g.conv(x, filter, options);
+  charge(step, y.shape, filter, elementsOf(filter.shape.slice(1)));
+  return y;
 }
 
 /** As in TFLite, the shapes give the depth multiplier, which the options only repeat. */
 function dwconv(step: Step): Value {
   const filter = step.weights(1);
-  return charge(step, step.g.dwconv(step.value(), filter, filterOptions(step, 5)), filter);
+  const y = step.g.dwconv(step.value(), filter, filterOptions(step, 5));
+  charge(step, y.shape, filter, 1);
+  return y;
 }
 
 const pooling = (kind: 'maxpool' | 'avgpool'): Translation => ({
@@ -79,7 +87,8 @@ function dense(step: Step): Value {
   if (filter.shape.length !== 2) throw new RangeError('its weights must have two dimensions');
   const rows = options.byte(2) ? x : g.reshape(x, [-1, filter.shape[1]]);
   const y = g.dense(rows, filter, { filterLayout: 'oi', bias: step.bias(2), activation });
-  return charge(step, y, filter);
+  charge(step, y.shape, filter, 1);
+  return y;
 }
 
 function convTranspose(
@@ -103,7 +112,11 @@ function convTranspose(
     throw new RangeError(`${given} and its strides cannot give ${formatShape(shape)}`);
   }
   step.scope.budget.check(shape);
-  return step.g.convTranspose(charge(step, x, filter), filter, {
+  // Each phase of the strides is a convolution with a share of the taps, over a padded input.
+  const taps = slide.strides.map((stride, axis) => Math.ceil(filter.shape[axis + 1] / stride));
+  const padded = x.shape.map((size, axis) => size + (taps[axis - 1] ?? 1) - 1);
+  charge(step, padded, filter, elementsOf([...taps, x.shape[3]]));
+  return step.g.convTranspose(x, filter, {
     ...slide,
     size: [shape[1], shape[2]],
     filterLayout: 'ohwi',

@@ -1,6 +1,6 @@
 /** `lanewise/tflite`: builds a plan from a .tflite file, through the public builder alone. */
 import { isObject } from '../checks.ts';
-import { wrongType } from '../errors.ts';
+import { classOf, wrongType } from '../errors.ts';
 import type { Lanewise, Plan } from '../types.ts';
 import { Budget, type TfliteOptions } from './budget.ts';
 import { translate } from './translate.ts';
@@ -11,8 +11,7 @@ export type { TfliteOptions };
 
 function checkBytes(file: unknown): Uint8Array {
   const isView = ArrayBuffer.isView(file);
-  // Unlike instanceof, the tag also holds for buffers of another realm.
-  if (!isView && !Object.prototype.toString.call(file).endsWith('ArrayBuffer]')) {
+  if (!isView && !classOf(file).endsWith('ArrayBuffer')) {
     throw wrongType('the model', file, "the file's bytes, as an ArrayBuffer or a view of one");
   }
   // No view can be made of a buffer that has been transferred, which reads as empty.

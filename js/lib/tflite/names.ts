@@ -2,7 +2,7 @@
 
 const namer = (kind: string, list: string) => {
   const names = list.split(/\s+/);
-  return (code: number): string => (names[code] as string | undefined) ?? `${kind} ${code}`;
+  return (code: number): string => names[code] ?? `${kind} ${code}`;
 };
 
 export const typeName = namer(

@@ -66,6 +66,7 @@ export function scatter(
 
   function visit(depth: number, node: number, offset: number): void {
     if (depth === levels.length) {
+      if (copied === stored.length) throw corrupt(tensor);
       dense[offset] = stored[copied++];
       return;
     }
