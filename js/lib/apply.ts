@@ -2,7 +2,7 @@
 import { checkData, dataTypeCode } from './arrays.ts';
 import { checkChoice, type Fields } from './checks.ts';
 import type { Addition, Graph } from './graph.ts';
-import { checkTensor } from './tensors.ts';
+import { checkLength, checkTensor } from './tensors.ts';
 import { checkWindow, CURVES } from './window-options.ts';
 
 const FILTER_LAYOUTS = ['hwio', 'oihw', 'ohwi'];
@@ -38,6 +38,7 @@ export function applyWeights(
   return apply(graph, options, (exports, plan) =>
     engine.withCopy('filter', data, (filterAddress) =>
       engine.withCopy('bias', bias, (biasAddress) => {
+        checkLength('filter.data', data.length, shape);
         engine.setList(shape);
         exports.setWeights(
           filterAddress,

@@ -1,5 +1,5 @@
 /** Checks of JavaScript types. What numbers mean together is checked in C. */
-import { wrongType, wrongValue } from './errors.ts';
+import { classOf, wrongType, wrongValue } from './errors.ts';
 
 export type Fields = Readonly<Record<string, unknown>>;
 
@@ -17,7 +17,8 @@ export const typedArrayKind = (value: unknown): string | undefined =>
 /** An object, possibly left out, with no other keys than `known`. */
 export function checkFields(name: string, value: unknown, known: readonly string[]): Fields {
   if (value === undefined) return {};
-  if (!isObject(value) || Symbol.iterator in value) throw wrongType(name, value, 'an object');
+  // A promise or a boxed number has no keys either, but is not meant as no options.
+  if (!isObject(value) || classOf(value) !== 'Object') throw wrongType(name, value, 'an object');
   for (const key in value) {
     if (!known.includes(key) && value[key] !== undefined) {
       throw new TypeError(`unknown '${key}' in ${name}; it takes ${quoted(known)}`);

@@ -4,7 +4,7 @@ import { DISPOSE } from './disposal.ts';
 import type { Engine } from './engine.ts';
 import { Graph } from './graph.ts';
 import { asMethods, OPERATORS, type Operator } from './operators.ts';
-import { checkTensor, countOf } from './tensors.ts';
+import { checkLength, checkTensor, countOf } from './tensors.ts';
 import type { Build, Lanewise, Tensor, TensorData, TensorLike } from './types.ts';
 
 /** One call is a plan of one operator, run once. */
@@ -25,7 +25,8 @@ const oneCall =
         second,
       );
       graph.finish([result]);
-      engine.view(kindOf(data), graph.portAddress(0), data.length).set(data);
+      checkLength('input.data', data.length, shape);
+      engine.view(kindOf(data), graph.portAddress(0), countOf(shape)).set(data);
       graph.invoke();
       const type = graph.typeOf(result);
       return {

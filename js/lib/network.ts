@@ -60,7 +60,8 @@ const pad: Operator = (graph, input, amounts, given) => {
   if (!Array.isArray(amounts)) throw wrongType('padding', amounts, wanted);
   if (amounts.length !== rank) throw wrongValue('padding', amounts, wanted);
   const margins = new Array<number>(2 * MAX_RANK).fill(0);
-  for (const [index, pair] of amounts.entries()) {
+  for (let index = 0; index < rank; index++) {
+    const pair: unknown = amounts[index];
     if (!Array.isArray(pair) || pair.length !== 2) throw wrongType('padding', amounts, wanted);
     [margins[index], margins[MAX_RANK + index]] = checkPair('padding', pair, 0);
   }

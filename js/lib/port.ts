@@ -1,9 +1,8 @@
 import { checkData, copyOf, kindOf, type ArrayKind } from './arrays.ts';
-import { isObject } from './checks.ts';
 import { MAX_RANK } from './exports.ts';
 import type { Graph, TensorType } from './graph.ts';
 import { writePixels } from './pixels.ts';
-import { checkLength, checkTensor, countOf, formatShape, LAYOUTS } from './tensors.ts';
+import { checkLength, checkTensor, countOf, formatShape, isTensor, LAYOUTS } from './tensors.ts';
 import type { DataType, Layout, Port, Tensor, TensorData } from './types.ts';
 
 /** What a plan's ports share. */
@@ -50,7 +49,7 @@ export class MemoryPort implements Port {
 
   /** The data of a tensor or bare array that fits this port. */
   checkSource(source: unknown): TensorData {
-    if (!isObject(source) || Symbol.iterator in source) return this.#checkArray(this.name, source);
+    if (!isTensor(source)) return this.#checkArray(this.name, source);
     const { data, shape, layout } = checkTensor(this.name, source, 1, MAX_RANK);
     if (
       shape.length !== this.shape.length ||
@@ -69,7 +68,7 @@ export class MemoryPort implements Port {
   /** Takes data that checkSource gave. */
   store(data: TensorData): void {
     if (this.dtype === 'float16') this.#handle.halves = kindOf(data);
-    this.view().set(data);
+    this.view().set(this.#checkArray(this.name, data));
   }
 
   write(source: unknown): void {

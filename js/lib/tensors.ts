@@ -1,6 +1,7 @@
 /** Reads the tensors, shapes and typed arrays that callers pass. */
 import { checkData, DATA_TYPES, kindOf } from './arrays.ts';
 import { checkChoice, checkInteger, INT32_MAX, isObject, typedArrayKind } from './checks.ts';
+import type { Fields } from './checks.ts';
 import { outOfMemory, wrongType, wrongValue } from './errors.ts';
 import type { DataType, Layout, TensorData } from './types.ts';
 
@@ -26,7 +27,8 @@ export function checkShape(
 ): number[] {
   const sizes = value as ArrayLike<unknown>;
   const isList = Array.isArray(value) || typedArrayKind(value);
-  if (!isList || sizes.length < fewest || sizes.length > most) {
+  const rank = isList ? sizes.length : NaN;
+  if (!(rank >= fewest && rank <= most)) {
     throw (isList ? wrongValue : wrongType)(
       name,
       value,
@@ -35,18 +37,23 @@ export function checkShape(
   }
   const each = `each size in ${name}`;
   const shape = [];
-  for (let index = 0; index < sizes.length; index++)
+  for (let index = 0; index < rank; index++)
     shape.push(checkInteger(each, sizes[index], smallest, Infinity));
   if (shape.some((size) => size > INT32_MAX))
     throw outOfMemory(`${name} ${formatShape(shape)} is past the memory limit`);
   return shape;
 }
 
+/** Called again just before a later copy, since a buffer can be resized or detached meanwhile. */
 export function checkLength(name: string, length: number, shape: readonly number[]): void {
   if (length === countOf(shape)) return;
   const needs = `shape ${formatShape(shape)} needs a length of ${String(countOf(shape))}`;
   throw new RangeError(`${name} has ${String(length)} values, but ${needs}`);
 }
+
+/** Tensors of some libraries are iterable, so only arrays are told apart. */
+export const isTensor = (value: unknown): value is Fields =>
+  isObject(value) && !ArrayBuffer.isView(value) && !Array.isArray(value);
 
 export function checkTensor(
   name: string,
@@ -54,9 +61,7 @@ export function checkTensor(
   fewest: number,
   most: number,
 ): CheckedTensor {
-  if (!isObject(value) || ArrayBuffer.isView(value) || Array.isArray(value)) {
-    throw wrongType(name, value, 'a tensor: { data, shape }');
-  }
+  if (!isTensor(value)) throw wrongType(name, value, 'a tensor: { data, shape }');
   const dtype = DATA_TYPES[checkChoice(`${name}.dtype`, value.dtype, DATA_TYPES) - 1] as
     DataType | undefined;
   const data = checkData(`${name}.data`, value.data, dtype);
@@ -66,6 +71,7 @@ export function checkTensor(
     );
   }
   const shape = checkShape(`${name}.shape`, value.shape ?? value.dims, fewest, most);
+  const layout = checkChoice(`${name}.layout`, value.layout, LAYOUTS);
   checkLength(`${name}.data`, data.length, shape);
-  return { data, shape, layout: checkChoice(`${name}.layout`, value.layout, LAYOUTS) };
+  return { data, shape, layout };
 }
