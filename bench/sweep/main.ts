@@ -7,9 +7,10 @@ import { measure, type Measurement } from '../measure.ts';
 import { HAS_HALVES, MODE_NAMES, type ModeName } from '../modes.ts';
 import { loadPeers } from '../peers/loaders.ts';
 import { NODE_PEERS } from '../peers/node.ts';
-import { ratio, scores, summaryLine, times } from '../report.ts';
+import { geometricMean, ratio, scores, summaryLine, times } from '../report.ts';
 import { warmUpPeer } from '../rival.ts';
 import { drawLayer } from './draw.ts';
+import { NETWORK_OPERATORS, raceNetworkOperator } from './network.ts';
 import { Random } from './random.ts';
 
 const FLOOR = 0.9;
@@ -56,12 +57,25 @@ while (results.length < count) {
   for (const { mode, value } of ratios) findings.push({ value, line: `${mode} ${name}` });
 }
 
+const network = [];
+for (let round = 0; round < Math.max(count / 25, 1); round++) {
+  for (const name of Object.keys(NETWORK_OPERATORS)) {
+    const { label, value } = await raceNetworkOperator(lw, name, random);
+    console.log(label.padEnd(56), `run ${times(value)}`);
+    network.push({ value, line: `run ${label}` });
+  }
+}
+findings.push(...network);
+
 console.log("\nThe fastest peer's time over ours");
 for (const mode of MODE_NAMES) {
   const list = scores(results, (result) => ratio(result, mode));
   const mean = /^(run|call)/.test(mode) ? COPYING_MEAN : undefined;
   for (const line of summaryLine(mode, list, { mean, worst: FLOOR })) console.log(line);
 }
+console.log(
+  `  Operators of whole networks, run, against LiteRT.js: mean ${times(geometricMean(network))}`,
+);
 const slow = findings.filter(({ value }) => value < FLOOR).sort((a, b) => a.value - b.value);
 console.log(`\n${slow.length} of ${findings.length} are below ${FLOOR}x`);
 for (const { value, line } of slow) console.log(`  ${times(value)} ${line}`);

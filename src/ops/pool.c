@@ -39,9 +39,11 @@ static lw_route separable_route(const lw_geometry *geometry, int32_t lanes) {
       geometry->layout == LW_LAYOUT_NCHW ? LW_ROUTE_PLANAR : LW_ROUTE_IN_PLACE;
   const int32_t interior = lw_length(lw_interior(x));
   const bool is_mostly_interior = interior >= 4 * lanes && interior >= 16 * (x->out - interior);
-  const bool is_flat = x->stride == 1 ? is_mostly_interior : x->stride >= 4 * lanes;
-  const bool has_few_windows = x->out < 4 && x->in >= 16 * lanes;
-  return geometry->dtype == LW_FLOAT32 && (is_flat || has_few_windows)
+  const bool has_few_windows = x->stride >= 4 * lanes || (x->out < 4 && x->in >= 16 * lanes);
+  /* Then the pass down the rows is nearly all of the work, if there are rows enough. */
+  const bool is_mostly_vertical = has_few_windows && geometry->axis[LW_Y].kernel >= lanes;
+  return geometry->dtype == LW_FLOAT32 &&
+                 ((x->stride == 1 && is_mostly_interior) || is_mostly_vertical)
              ? in_place
              : lw_vector_route(geometry, lanes);
 }
