@@ -3,6 +3,7 @@ import { availableParallelism, cpus } from 'node:os';
 import { basename, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { BROWSERS } from '../js/web/browsers.js';
+import { chart } from './chart.ts';
 import { browserHost, nodeHost } from './hosts.ts';
 import { OPS, label, parseLayer, type Layer } from './layer.ts';
 import { mediaPipeModels } from './models/files.js';
@@ -25,6 +26,7 @@ const USAGE = `npm run bench -- [options]
   --model FILE    the same on a .tflite file of your own (repeat it for more)
   --threads N     compare N threads with one; for layers, with the peers' threads too
   --profile       for models: list the time of each step
+  --chart FILE    draw the layers' resident NHWC ratios as an SVG
   --json FILE     also write every time to FILE`;
 
 function choose<T extends string>(
@@ -61,6 +63,7 @@ async function main(): Promise<void> {
       model: { type: 'string', multiple: true, default: [] },
       threads: { type: 'string', default: '1' },
       profile: { type: 'boolean', default: false },
+      chart: { type: 'string' },
       json: { type: 'string' },
       help: { type: 'boolean' },
     },
@@ -117,10 +120,18 @@ async function main(): Promise<void> {
     } else if (threads > 1) {
       const cores = availableParallelism();
       report = await host.runThreadSuite({ cpu, engine, layers, seconds, build, threads, cores });
+    } else if (values.startup) {
+      report = await runStartup(host, cpu, rounds);
     } else {
-      report = await (values.startup
-        ? runStartup(host, cpu, rounds)
-        : host.runSuite({ cpu, engine, layers, modes, seconds, build }));
+      const { results } = (report = await host.runSuite({
+        cpu,
+        engine,
+        layers,
+        modes,
+        seconds,
+        build,
+      }));
+      if (values.chart) writeFileSync(values.chart, chart(results, `${cpu}, ${engine}`));
     }
     if (values.json) writeFileSync(values.json, JSON.stringify(report, null, 2));
   } finally {
