@@ -38,7 +38,7 @@ for (const [key, { isa, name }] of builds[0].tiles) {
   const lanes = isa === 'neon' ? 4 : 8;
   const cells = CORES.flatMap((core) =>
     builds.map(({ tiles }) => {
-      const loop = tiles.get(key)?.loop ?? [];
+      const loop = tiles.get(key)?.innermost ?? [];
       return (
         (cyclesPerPass(loop, core) * products) /
         (loop.filter(isProduct).length * lanes)

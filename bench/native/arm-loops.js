@@ -51,9 +51,17 @@ function innerLoop(disassembly) {
     for (const i of found) for (const next of successors[i]) found.add(next);
     return found;
   });
-  return code
-    .map((at, i) => code.filter((_, j) => isProduct(at) && reach[i].has(j) && reach[j].has(i)))
-    .reduce((a, b) => (b.length > a.length ? b : a));
+  const cycle = code
+    .map((at, i) => (isProduct(at) ? [...reach[i]].filter((j) => reach[j].has(i)) : []))
+    .reduce((a, b) => (b.length > a.length ? b : a))
+    .sort((a, b) => a - b);
+  // GEMM's depth comes in pieces, so there the cycle is two loops, one within the other.
+  const products = cycle.filter((i) => isProduct(code[i]));
+  const innermost = cycle
+    .flatMap((end) => successors[end].map((start) => cycle.filter((i) => i >= start && i <= end)))
+    .filter((body) => products.every((i) => body.includes(i)))
+    .reduce((a, b) => (b.length < a.length ? b : a), cycle);
+  return { loop: cycle.map((i) => code[i]), innermost: innermost.map((i) => code[i]) };
 }
 
 /**
@@ -82,6 +90,6 @@ export function innerLoops(compiler) {
       .split('\n\n')
       .map((text) => ({ text, name: /^\w+ <(\w+)>:/.exec(text)?.[1] ?? '' }))
       .filter(({ name }) => wanted.test(name))
-      .map(({ text, name }) => ({ isa, name, loop: innerLoop(text) }));
+      .map(({ text, name }) => ({ isa, name, ...innerLoop(text) }));
   });
 }
