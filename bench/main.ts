@@ -1,11 +1,12 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { availableParallelism, cpus } from 'node:os';
 import { basename, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { BROWSERS } from '../js/web/browsers.js';
 import { chart } from './chart.ts';
 import { browserHost, nodeHost } from './hosts.ts';
-import { OPS, label, parseLayer, type Layer } from './layer.ts';
+import { OPS, label } from './layer.ts';
+import { readLayers } from './layer-file.ts';
 import { mediaPipeModels } from './models/files.js';
 import { runModelStartup } from './models/startup.ts';
 import { DEFAULT_MODES, MODE_NAMES } from './modes.ts';
@@ -78,9 +79,9 @@ async function main(): Promise<void> {
   if (!(seconds > 0 && seconds < Infinity)) {
     throw new RangeError(`--seconds takes a positive number, not "${values.seconds}"`);
   }
-  const layers = (JSON.parse(readFileSync(values.layers, 'utf8')) as Partial<Layer>[])
-    .map(parseLayer)
-    .filter((layer) => ops.includes(layer.op) && label(layer).includes(values.filter));
+  const layers = readLayers(values.layers).filter(
+    (layer) => ops.includes(layer.op) && label(layer).includes(values.filter),
+  );
   const ownModels = values.model.map((path) => resolve(process.env.INIT_CWD ?? '', path));
   const allModels = [...(values.models ? mediaPipeModels() : []), ...ownModels];
   const paths = allModels.filter((path) => basename(path).includes(values.filter));

@@ -1,25 +1,27 @@
 import { execFileSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
 import { cpus } from 'node:os';
 import { parseArgs } from 'node:util';
-import { fitsWinograd, label, parseLayer, type Layer, type Op } from '../layer.ts';
+import { fitsWinograd, label, type Layer, type Op } from '../layer.ts';
+import { readLayers } from '../layer-file.ts';
 import { summaryLine, times } from '../report.ts';
+import { drawLayers, parseSweep } from '../sweep/draw.ts';
 import type { Target } from '../targets.ts';
 
 /** In the order of `operation` in test/native/job.h. */
-const OPS: readonly Op[] = ['dwconv', 'conv', 'maxpool'];
+const OPS: readonly Op[] = ['dwconv', 'conv', 'maxpool', 'avgpool'];
 
 const TARGETS: Record<string, Target> = {
   dwconv: { mean: 1.3, worst: 0.9 },
   maxpool: { mean: 1.3, worst: 0.9 },
+  avgpool: { worst: 0.9 },
   winograd: { mean: 2, worst: 1.1 },
   conv: { mean: 1, worst: 0.8 },
 };
 
 /** Each library's microseconds in its best layout. */
 function race(layer: Layer, seconds: number): Record<string, number> {
-  const { op, n, h, w, c, co, k, s, d, groups, padding } = layer;
-  const sizes = [OPS.indexOf(op), n, h, w, c, co, k, s, d, groups, Number(padding === 'same')];
+  const { op, n, h, w, c, co, k, kh, s, d, groups, padding } = layer;
+  const sizes = [OPS.indexOf(op), n, h, w, c, co, k, kh, s, d, groups, Number(padding === 'same')];
   const printed = execFileSync(
     'build/race/bench/native/race',
     [...sizes, Math.ceil(seconds * 1000)].map(String),
@@ -33,6 +35,8 @@ const { values } = parseArgs({
   options: {
     filter: { type: 'string', default: '' },
     layers: { type: 'string', default: 'bench/layers.json' },
+    seed: { type: 'string' },
+    count: { type: 'string', default: '100' },
     seconds: { type: 'string', default: '1' },
   },
 });
@@ -40,10 +44,12 @@ const seconds = Number(values.seconds);
 if (!(seconds > 0))
   throw new RangeError(`--seconds takes a positive number, not "${values.seconds}"`);
 const name = (layer: Layer): string => `${layer.op} ${label(layer)}`;
-const layers = (JSON.parse(readFileSync(values.layers, 'utf8')) as Partial<Layer>[])
-  .map(parseLayer)
-  .filter((layer) => OPS.includes(layer.op) && name(layer).includes(values.filter));
-if (layers.length === 0) throw new RangeError(`--filter matches nothing in ${values.layers}`);
+const all =
+  values.seed === undefined
+    ? readLayers(values.layers)
+    : drawLayers(parseSweep(values.seed, values.count));
+const layers = all.filter((layer) => name(layer).includes(values.filter));
+if (layers.length === 0) throw new RangeError('--filter matches no layer');
 
 const width = Math.max(...layers.map((layer) => name(layer).length));
 const printRow = (first: string, ...cells: string[]): void =>
@@ -59,17 +65,19 @@ if (process.platform === 'darwin') {
   }
 } else {
   printRow('microseconds', 'lanewise', 'oneDNN', 'XNNPACK', 'ratio');
-  const scores = layers.map((layer) => {
-    const { lanewise, oneDNN = Infinity, XNNPACK } = race(layer, seconds);
+  const raced = layers.map((layer) => {
+    const { lanewise, oneDNN = Infinity, XNNPACK = Infinity } = race(layer, seconds);
     const value = Math.min(oneDNN, XNNPACK) / lanewise;
     const cells = [lanewise, oneDNN, XNNPACK].map((time) => time.toFixed(1));
     printRow(name(layer), ...cells, times(value));
     return { layer, value };
   });
+  // Neither peer has a kernel for a dilated average.
+  const scores = raced.filter(({ value }) => value < Infinity);
   scores.sort((a, b) => a.value - b.value);
   for (const [group, target] of Object.entries(TARGETS)) {
     const members = scores.filter(
-      ({ layer }) => (fitsWinograd(layer) ? 'winograd' : layer.op) === group,
+      ({ layer }) => (fitsWinograd(layer) && layer.c >= 32 ? 'winograd' : layer.op) === group,
     );
     for (const line of summaryLine(group, members, target)) console.log(line);
   }

@@ -93,13 +93,15 @@ static entrant *enter(const job *work, dnnl_format_tag_t format, entrant *next) 
 
   dnnl_primitive_desc_t choice;
   const dnnl_status_t status =
-      has_filter(call) ? dnnl_convolution_forward_primitive_desc_create(
-                             &choice, site->engine, dnnl_forward_inference, dnnl_convolution_auto,
-                             source, describe_filter(work, true), bias, target, strides, gaps,
-                             before, after, clamping(&call->window.clamp))
-                       : dnnl_pooling_forward_primitive_desc_create(
-                             &choice, site->engine, dnnl_forward_inference, dnnl_pooling_max,
-                             source, target, strides, kernel, gaps, before, after, NULL);
+      has_filter(call)
+          ? dnnl_convolution_forward_primitive_desc_create(
+                &choice, site->engine, dnnl_forward_inference, dnnl_convolution_auto, source,
+                describe_filter(work, true), bias, target, strides, gaps, before, after,
+                clamping(&call->window.clamp))
+          : dnnl_pooling_forward_primitive_desc_create(
+                &choice, site->engine, dnnl_forward_inference,
+                call->op == MAXPOOL ? dnnl_pooling_max : dnnl_pooling_avg_exclude_padding, source,
+                target, strides, kernel, gaps, before, after, NULL);
   if (status == dnnl_unimplemented) return next;
   TRY(status);
   /* Its reference code, for layouts that it has no kernel for, would only hold the race up. */

@@ -6,7 +6,7 @@
 #include <math.h>
 #include <time.h>
 
-enum { OP = 1, N, H, W, C, OUTPUTS, K, S, D, GROUPS, IS_SAME, MILLISECONDS, ARGUMENTS };
+enum { OP = 1, N, H, W, C, OUTPUTS, K, KH, S, D, GROUPS, IS_SAME, MILLISECONDS, ARGUMENTS };
 enum { MOST_ENTRANTS = 6, FEWEST_ROUNDS = 5, SLICE_MICROSECONDS = 2000 };
 
 typedef struct {
@@ -48,7 +48,7 @@ static double time_slice(const entrant *who) {
 }
 
 static void check_agreement(const job *work, const entrant *ours, const entrant *peer) {
-  const double terms = (double)work->filter.count / work->outputs;
+  const double terms = work->spec.op == AVGPOOL ? 1 : (double)work->filter.count / work->outputs;
   for (size_t i = 0; i < work->output_count; i++) {
     CHECK(fabsf(ours->result[i] - peer->result[i]) <= 1e-5 * terms,
           "%s: output %zu is %g, but %g in %s", work->label, i, ours->result[i], peer->result[i],
@@ -62,6 +62,7 @@ int main(int argc, char **argv) {
   for (int i = OP; i < ARGUMENTS; i++) given[i] = (int32_t)strtol(argv[i], NULL, 10);
   spec call = plain_spec((operation)given[OP], given[H], given[W], given[C], given[OUTPUTS],
                          given[K], given[S]);
+  call.kernel[0] = given[KH];
   call.batch = given[N];
   call.conv.groups = given[GROUPS];
   call.filter_layout = LW_FILTER_OHWI;

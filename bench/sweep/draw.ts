@@ -1,5 +1,5 @@
-import { axis, parseLayer, taps, type Layer, type Op } from '../layer.ts';
-import type { Random } from './random.ts';
+import { axis, OPS, parseLayer, taps, type Layer, type Op } from '../layer.ts';
+import { Random } from './random.ts';
 
 const FRAMES = [
   [480, 640],
@@ -62,9 +62,26 @@ function isUsable(layer: Layer): boolean {
   return holdsWindow && values <= most.values && outputs * taps(layer) <= most.operations;
 }
 
-export function drawLayer(random: Random, op: Op): Layer {
+function drawLayer(random: Random, op: Op): Layer {
   for (;;) {
     const layer = drawAny(random, op);
     if (isUsable(layer)) return layer;
   }
+}
+
+export interface Sweep {
+  seed: number;
+  count: number;
+}
+
+export function parseSweep(...texts: [seed: string, count: string]): Sweep {
+  const [seed, count] = texts.map(Number);
+  if (Number.isInteger(seed) && Number.isInteger(count) && count > 0) return { seed, count };
+  throw new RangeError(`--seed and --count take integers, not "${texts.join('" and "')}"`);
+}
+
+/** The operators take turns. */
+export function drawLayers({ seed, count }: Sweep): Layer[] {
+  const random = new Random(seed);
+  return Array.from({ length: count }, (_, index) => drawLayer(random, OPS[index % OPS.length]));
 }

@@ -9,7 +9,7 @@ import { loadPeers } from '../peers/loaders.ts';
 import { NODE_PEERS } from '../peers/node.ts';
 import { geometricMean, ratio, scores, summaryLine, times } from '../report.ts';
 import { warmUpPeer } from '../rival.ts';
-import { drawLayer } from './draw.ts';
+import { drawLayers, parseSweep } from './draw.ts';
 import { NETWORK_OPERATORS, raceNetworkOperator } from './network.ts';
 import { Random } from './random.ts';
 
@@ -32,9 +32,7 @@ const { values } = parseArgs({
     json: { type: 'string' },
   },
 });
-const [seed, count] = [Number(values.seed), Number(values.count)];
-if (!Number.isInteger(seed) || !(count > 0))
-  throw new RangeError('--seed and --count take integers');
+const { seed, count } = parseSweep(values.seed, values.count);
 
 const lw = await load();
 const peers = await loadPeers(NODE_PEERS);
@@ -42,11 +40,10 @@ for (const peer of peers) for (const op of OPS) await warmUpPeer(peer, op);
 console.log(`Seed ${seed}, Node ${process.version}, build ${lw.build}`);
 if (!HAS_HALVES) console.log('Half floats are left out: this Node has no Float16Array.');
 
-const random = new Random(seed);
+const random = new Random(~seed);
 const results: Measurement[] = [];
 const findings: { value: number; line: string }[] = [];
-while (results.length < count) {
-  const layer = drawLayer(random, OPS[results.length % OPS.length]);
+for (const layer of drawLayers({ seed, count })) {
   const modes = drawModes(random);
   const result = await measure(layer, { lw, peers, modes, seconds: 0 });
   results.push(result);

@@ -73,7 +73,8 @@ INLINE vec pool_channels(reduction how, int size, int stride, const lw_block *bl
   const size_t input_row = block->input_step[LW_Y] * (size_t)block->axis[LW_Y].stride;
   const size_t bytes = (size_t)block->channels * sizeof(float), chunk = CHUNK * sizeof(vec);
   const bool is_common = how == QUICK_MAX || how == SUM;
-  const int32_t segment = bytes <= chunk ? columns->outputs : choose_segment(block);
+  const int32_t segment =
+      bytes == chunk || bytes == sizeof(vec) ? columns->outputs : choose_segment(block);
   for (size_t row = 0; row < (size_t)rows->outputs; row++) {
     const float *input = lw_from(block->input, rows->input + columns->input + row * input_row);
     float *output =

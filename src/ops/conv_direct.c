@@ -58,7 +58,8 @@ static void find_pieces(const lw_conv_part *part, lw_gemm *gemm) {
   gemm->piece = (size_t)together * (size_t)part->op->inputs;
   for (int32_t row = 0; row < y->kernel; row++) {
     for (int32_t tap = 0; tap < x->kernel; tap += together)
-      *starts++ = (size_t)row * input->step[LW_Y] + (size_t)(tap * x->dilation) * input->step[LW_X];
+      *starts++ = (size_t)(row * y->dilation) * input->step[LW_Y] +
+                  (size_t)(tap * x->dilation) * input->step[LW_X];
   }
 }
 
