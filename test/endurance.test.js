@@ -12,7 +12,7 @@ test.each([
   expect(later).toHaveLength(9);
   for (const { bytesInUse, memory, heap } of later) {
     expect(bytesInUse).toBe(first.bytesInUse);
-    // A later draw may be larger than any in the first tenth.
+    // The first tenth starts with no plans alive.
     expect(memory).toBeLessThanOrEqual(first.memory + PAGE);
     // Compiled code is counted here too.
     expect(heap).toBeLessThan(first.heap + 8 * PAGE);

@@ -6,6 +6,14 @@ import { workloads } from './support/workloads.js';
 
 const identity = (lw, length) => lw.compile((g) => g.input([length]));
 
+/** A plan with one large block, which is never run, so that its pages are never touched. */
+const reserving = (gibibytes) => (g) => {
+  const x = g.input([1, 1, 1, 1]);
+  const size = [2 ** 13 * gibibytes, 2 ** 14];
+  const halves = [0, 1].map(() => g.resize(x, { size }));
+  return halves.map((half) => g.mean(half));
+};
+
 /** Gives undefined if memory was short, which must be said clearly and must leak nothing. */
 function unlessShort(lw, action) {
   const before = lw.bytesInUse;
@@ -48,24 +56,23 @@ describe('with memory running out at every point in turn', () => {
   });
 });
 
+test('memory that was freed is used for a larger block', async () => {
+  const lw = await load();
+  const probe = identity(lw, 1);
+  for (const gibibytes of [2.25, 2.5, 3]) lw.compile(reserving(gibibytes)).dispose();
+  expect(probe.inputs[0].read((view) => view.buffer.byteLength) / 2 ** 30).toBeCloseTo(3, 2);
+});
+
 describe.each([
   [2, 1],
   [2, 2],
   [3.75, 2],
 ])('above %d GiB, on %d threads', (gibibytes, threads) => {
-  let low, high;
-
-  /** A plan with one large block, which is never run, so that its pages are never touched. */
-  const reserving = (amount) => (g) => {
-    const x = g.input([1, 1, 1, 1]);
-    const size = [2 ** 13 * amount, 2 ** 14];
-    const halves = [0, 1].map(() => g.resize(x, { size }));
-    return halves.map((half) => g.mean(half));
-  };
+  let low, high, held;
 
   beforeAll(async () => {
     [low, high] = await Promise.all([load(), load({ threads })]);
-    const held = [high.compile(reserving(gibibytes))];
+    held = [high.compile(reserving(gibibytes))];
     // Small plans fill the gaps that are left below.
     const addressOf = (plan) => plan.inputs[0].read((view) => view.byteOffset);
     for (let inARow = 0; inARow < 100;) {
@@ -73,7 +80,6 @@ describe.each([
       inARow = addressOf(held.at(-1)) > gibibytes * 2 ** 30 ? inARow + 1 : 0;
       assert(held.length < 2000, 'the addresses stay low');
     }
-    high.held = held;
     expect(high.threads).toBe(threads);
   });
   afterAll(() => [low, high].forEach((lw) => lw.dispose()));
@@ -90,6 +96,6 @@ describe.each([
     expect(high.bytesInUse).toBeGreaterThan(gibibytes * 2 ** 30);
   });
 
-  test('a plan that no longer fits is refused', () =>
+  test('a block that would end past 4 GiB is refused', () =>
     expect(unlessShort(high, () => high.compile(reserving(2.5)))).toBeUndefined());
 });

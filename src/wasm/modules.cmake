@@ -20,7 +20,7 @@ function(add_module name header)
     "SHELL:-mllvm -disable-lsr" ${ARGN})
   # The loader supplies the memory, shared or not. Function names are stripped from what ships.
   target_link_options(lanewise-${name} PRIVATE
-    -O1 --no-entry --profiling-funcs -sSTANDALONE_WASM -sMALLOC=emmalloc -sABORTING_MALLOC=0
+    -O1 --no-entry --profiling-funcs -sSTANDALONE_WASM -sMALLOC=none
     -sASSERTIONS=0 -Wl,--import-memory -sALLOW_MEMORY_GROWTH -sINITIAL_MEMORY=128KB
     -sMAXIMUM_MEMORY=4GB -sSTACK_SIZE=64KB)
 endfunction()

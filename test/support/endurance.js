@@ -4,7 +4,7 @@ import { elementCount, pick, randomStream, randomTensor } from './random.js';
 
 const [kind, count] = [process.argv[2], Number(process.argv[3])];
 const lw = await load();
-const random = randomStream(1);
+let random;
 const upTo = (most) => 1 + Math.floor(random() * most);
 const { data } = randomTensor([4096], 1);
 const tensor = (...shape) => ({ shape, data: data.subarray(0, elementCount(shape)) });
@@ -31,11 +31,12 @@ function replacePlan() {
 
 const probe = lw.compile((g) => g.input([1]));
 const samples = Array.from({ length: 10 }, () => {
+  // Each tenth has the same jobs, so only leaks and fragments can make one need more than the last.
+  random = randomStream(1);
   for (let left = count / 10; left > 0; left--) {
     if (kind === 'plans') replacePlan();
     else anyOperator(lw, image());
   }
-  for (const plan of living.splice(0)) plan?.dispose();
   globalThis.gc();
   return {
     bytesInUse: lw.bytesInUse,
