@@ -68,6 +68,8 @@ export interface Exports {
   addArithmetic(plan: number, a: number, b: number, kind: number): Outcome;
   addPrelu(plan: number, input: number, slope: number): Outcome;
   addActivate(plan: number, input: number, activation: number): Outcome;
+  addWiden(plan: number, input: number): Outcome;
+  addCurve(plan: number, made: number, activation: number, like: number): Outcome;
   addSoftmax(plan: number, input: number, axis: number, beta: number): Outcome;
   addPad(plan: number, input: number, fill: number): Outcome;
   addConcat(plan: number, inputs: number, count: number, axis: number): Outcome;

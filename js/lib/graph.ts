@@ -12,7 +12,7 @@ export interface TensorType {
 }
 
 /** A call that adds to a plan. */
-export type Addition = (exports: Exports, plan: number) => Outcome;
+type Addition = (exports: Exports, plan: number) => Outcome;
 
 /** Each step is repeated for this many milliseconds, since a browser's clock is coarse. */
 const PROFILE_TIME = 1;

@@ -41,9 +41,9 @@ export function concat(graph: Graph, inputs: number[], given: unknown): number {
 
 const activate: Operator = (graph, input, activation) => {
   if (activation === undefined) throw wrongType('activation', activation, 'given');
-  const options = { activation };
-  return apply(graph, options, (exports, plan) =>
-    curveOf(options) ? input : exports.addActivate(plan, input, 0),
+  const curve = curveOf(activation);
+  return apply(graph, curve ? {} : { activation }, (exports, plan) =>
+    exports.addActivate(plan, input, curve),
   );
 };
 
@@ -83,10 +83,15 @@ const mean: Operator = (graph, input, given) => {
 
 const dense: Operator = (graph, input, filter, given) => {
   const options = checkOptions('dense', given, ['bias', 'activation', 'filterLayout']);
-  return applyWeights(graph, filter, options, (exports, plan) => exports.addDense(plan, input), 2, [
-    'io',
-    'oi',
-  ]);
+  return applyWeights(
+    graph,
+    input,
+    filter,
+    options,
+    (exports, plan, source) => exports.addDense(plan, source),
+    2,
+    ['io', 'oi'],
+  );
 };
 
 const convTranspose: Operator = (graph, input, filter, given) => {
@@ -100,8 +105,8 @@ const convTranspose: Operator = (graph, input, filter, given) => {
     'filterLayout',
   ]);
   const [height, width] = options.size === undefined ? [0, 0] : checkPair('size', options.size, 1);
-  return applyWeights(graph, filter, options, (exports, plan) =>
-    exports.addConvTranspose(plan, input, height, width),
+  return applyWeights(graph, input, filter, options, (exports, plan, source) =>
+    exports.addConvTranspose(plan, source, height, width),
   );
 };
 

@@ -12,16 +12,20 @@ const ALGORITHMS = ['auto', 'direct', 'winograd'];
 const POOL_OPTIONS = [...WINDOW_OPTIONS, 'window', 'ceil'];
 
 const dwconv: Operator = (graph, input, filter, given) =>
-  applyWeights(graph, filter, checkOptions('dwconv', given, DWCONV_OPTIONS), (exports, plan) =>
-    exports.addDwconv(plan, input),
+  applyWeights(
+    graph,
+    input,
+    filter,
+    checkOptions('dwconv', given, DWCONV_OPTIONS),
+    (exports, plan, source) => exports.addDwconv(plan, source),
   );
 
 const conv: Operator = (graph, input, filter, given) => {
   const options = checkOptions('conv', given, CONV_OPTIONS);
   const groups = options.groups === undefined ? 1 : checkInteger('groups', options.groups, 1);
   const algorithm = Math.max(checkChoice('algorithm', options.algorithm, ALGORITHMS) - 1, 0);
-  return applyWeights(graph, filter, options, (exports, plan) =>
-    exports.addConv(plan, input, groups, algorithm, graph.runsOnce),
+  return applyWeights(graph, input, filter, options, (exports, plan, source) =>
+    exports.addConv(plan, source, groups, algorithm, graph.runsOnce),
   );
 };
 
@@ -32,8 +36,12 @@ const pooling =
     const [height, width] = checkPair('window', options.window, 1);
     const ceil = checkBoolean('ceil', options.ceil);
     const countPadding = checkBoolean('countPadding', options.countPadding);
-    return apply(graph, options, (exports, plan) =>
-      exports.addPool(plan, input, name === 'avgpool', height, width, ceil, countPadding),
+    return apply(
+      graph,
+      options,
+      (exports, plan, source) =>
+        exports.addPool(plan, source, name === 'avgpool', height, width, ceil, countPadding),
+      input,
     );
   };
 

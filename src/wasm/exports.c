@@ -104,6 +104,19 @@ int32_t EXPORT(addActivate)(lw_plan *plan, lw_value input, lw_activation activat
                                   activation ? (lw_clamp){0} : window.clamp, &result));
 }
 
+int32_t EXPORT(addWiden)(lw_plan *plan, lw_value input) {
+  return outcome(lw_convert(plan, input, LW_FLOAT32, &result));
+}
+
+/* Activates what an operator computed in floats, and only then rounds it to the dtype of `like`. */
+int32_t EXPORT(addCurve)(lw_plan *plan, lw_value made, lw_activation activation, lw_value like) {
+  const lw_node *node = &plan->nodes[made];
+  const lw_value unrounded = node->type.dtype == LW_FLOAT16 ? node->sources[0] : made;
+  const int32_t curved = addActivate(plan, unrounded, activation);
+  return curved < 0 ? curved
+                    : outcome(lw_convert(plan, curved, plan->nodes[like].type.dtype, &result));
+}
+
 int32_t EXPORT(addSoftmax)(lw_plan *plan, lw_value input, int32_t axis, float beta) {
   return outcome(lw_plan_softmax(plan, input, axis, beta, &result));
 }
