@@ -95,7 +95,7 @@ const CALLS = [
   [
     (...args) => runOnce(compileTflite(...args)),
     () => [
-      { compile: lw.compile },
+      Object.create(lw),
       tfliteFile(graphOf(op('RELU', [input(3)], [3]))),
       { maxBytes: 1e6, maxOperations: 1e6 },
     ],
