@@ -2,15 +2,15 @@
 import { writeFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
 import { load } from 'lanewise';
-import { label } from '../layer.ts';
+import { OPS, label } from '../layer.ts';
 import { measure, type Measurement } from '../measure.ts';
 import { HAS_HALVES, MODE_NAMES, type ModeName } from '../modes.ts';
-import { BENCHED_OPS } from '../ours.ts';
 import { loadPeers } from '../peers/loaders.ts';
 import { NODE_PEERS } from '../peers/node.ts';
-import { ratio, scores, summaryLine, times } from '../report.ts';
+import { geometricMean, ratio, scores, summaryLine, times } from '../report.ts';
 import { warmUpPeer } from '../rival.ts';
 import { drawLayer } from './draw.ts';
+import { NETWORK_OPERATORS, raceNetworkOperator } from './network.ts';
 import { Random } from './random.ts';
 
 const FLOOR = 0.9;
@@ -38,7 +38,7 @@ if (!Number.isInteger(seed) || !(count > 0))
 
 const lw = await load();
 const peers = await loadPeers(NODE_PEERS);
-for (const peer of peers) for (const op of BENCHED_OPS) await warmUpPeer(peer, op);
+for (const peer of peers) for (const op of OPS) await warmUpPeer(peer, op);
 console.log(`Seed ${seed}, Node ${process.version}, build ${lw.build}`);
 if (!HAS_HALVES) console.log('Half floats are left out: this Node has no Float16Array.');
 
@@ -46,7 +46,7 @@ const random = new Random(seed);
 const results: Measurement[] = [];
 const findings: { value: number; line: string }[] = [];
 while (results.length < count) {
-  const layer = drawLayer(random, BENCHED_OPS[results.length % BENCHED_OPS.length]);
+  const layer = drawLayer(random, OPS[results.length % OPS.length]);
   const modes = drawModes(random);
   const result = await measure(layer, { lw, peers, modes, seconds: 0 });
   results.push(result);
@@ -57,12 +57,25 @@ while (results.length < count) {
   for (const { mode, value } of ratios) findings.push({ value, line: `${mode} ${name}` });
 }
 
+const network = [];
+for (let round = 0; round < Math.max(count / 25, 1); round++) {
+  for (const name of Object.keys(NETWORK_OPERATORS)) {
+    const { label, value } = await raceNetworkOperator(lw, name, random);
+    console.log(label.padEnd(56), `run ${times(value)}`);
+    network.push({ value, line: `run ${label}` });
+  }
+}
+findings.push(...network);
+
 console.log("\nThe fastest peer's time over ours");
 for (const mode of MODE_NAMES) {
   const list = scores(results, (result) => ratio(result, mode));
   const mean = /^(run|call)/.test(mode) ? COPYING_MEAN : undefined;
   for (const line of summaryLine(mode, list, { mean, worst: FLOOR })) console.log(line);
 }
+console.log(
+  `  Operators of whole networks, run, against LiteRT.js: mean ${times(geometricMean(network))}`,
+);
 const slow = findings.filter(({ value }) => value < FLOOR).sort((a, b) => a.value - b.value);
 console.log(`\n${slow.length} of ${findings.length} are below ${FLOOR}x`);
 for (const { value, line } of slow) console.log(`  ${times(value)} ${line}`);
