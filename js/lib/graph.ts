@@ -84,8 +84,6 @@ export class Graph {
 
   invoke(): void {
     this.enter().invoke(this.#plan, this.#ports);
-    // Throws if a worker failed on the way.
-    this.enter();
   }
 
   profile(): Step[] {

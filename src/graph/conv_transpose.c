@@ -73,7 +73,7 @@ static void gather_phases(const transposed *job, const lw_range phases[2], const
   const int32_t rows = shape[0] * shape[1] * shape[2];
   for (int32_t row = 0; row <= rows; row++) {
     const int32_t input = row % shape[2], x = shape[1] - 1 - row / shape[2] % shape[1],
-                  y = shape[0] - 1 - row / shape[2] / shape[1];
+                  y = lw_max(shape[0] - 1 - row / shape[2] / shape[1], 0); /* the bias has none */
     for (int32_t phase = 0; phase < shape[3] / filter->outputs; phase++) {
       const int32_t tap =
           (phases[LW_Y].begin + phase / lw_length(phases[LW_X]) + y * job->stride[LW_Y]) *
