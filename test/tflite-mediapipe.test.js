@@ -16,9 +16,13 @@ async function photoAndNoise([{ shape }]) {
   return [[Float32Array.from(pixels, (level) => level / 255)], [randomTensor(shape, 1).data]];
 }
 
+// This mask magnifies rounding: on the photo, LiteRT's own is 1.9e-3 from a run in float64.
+const shareFor = (model) => (run, output) =>
+  model === 'pose_landmark_full.tflite' && output === 'Identity_2' && run === 0 ? 5e-3 : 1e-3;
+
 test("all of MediaPipe's models are found", () => expect(paths).toHaveLength(10));
 
 test.each(paths.map((path) => [basename(path), path]))(
   '%s matches LiteRT on the photo and on noise',
-  (_, path) => expectLikeLitert(readFileSync(path), photoAndNoise, 1e-3),
+  (model, path) => expectLikeLitert(readFileSync(path), photoAndNoise, shareFor(model)),
 );

@@ -2,7 +2,19 @@ import { compileTflite } from 'lanewise/tflite';
 import { bytesOf, modelTable, serialize, table, tfliteFile } from '../bench/peers/tflite-file.js';
 import { useEveryBuild } from './support/builds.js';
 import { randomTensor } from './support/random.js';
-import { floats, graphOf, halves, input, NONE, op, RELU, VALID } from './support/tflite/graphs.js';
+import {
+  densified,
+  densifiedHalves,
+  floats,
+  graphOf,
+  halves,
+  input,
+  NONE,
+  op,
+  RELU,
+  sparse,
+  VALID,
+} from './support/tflite/graphs.js';
 import { useLitert } from './support/tflite/litert.js';
 import { SAMPLES } from './support/tflite/samples.js';
 
@@ -14,7 +26,11 @@ const noise = (ports) =>
   ports.map(({ shape }, index) => randomTensor(shape, index + 1).data.map((value) => 8 * value));
 
 test.each(SAMPLES)('$name matches LiteRT', ({ graph }) =>
-  expectLikeLitert(tfliteFile(graph), (ports) => [noise(ports)], 1e-5),
+  expectLikeLitert(
+    tfliteFile(graph),
+    (ports) => [noise(ports)],
+    () => 1e-5,
+  ),
 );
 
 function resultOf(file) {
@@ -30,6 +46,16 @@ describe('what LiteRT has no answer for equals its longer form:', () => {
   test('CONCATENATION with a fused activation', () => {
     const joined = (fused) => op('CONCATENATION', [input(2, 3), input(2, 4)], [2, 7], [1, fused]);
     expect(resultOfGraph(joined(RELU))).toEqual(resultOfGraph(op('RELU', [joined(NONE)], [2, 7])));
+  });
+
+  test('FULLY_CONNECTED with sparse weights, as halves or without DENSIFY', () => {
+    const weights = sparse([8, 12], { order: [0, 1], compressed: [1] });
+    // Eighths are exact as halves.
+    weights.data = weights.data.map((weight) => Math.round(8 * weight) / 8);
+    const dense = (filter) => op('FULLY_CONNECTED', [input(3, 12), filter, floats(8)], [3, 8], []);
+    const expected = resultOfGraph(dense(densified(weights)));
+    expect(resultOfGraph(dense(weights))).toEqual(expected);
+    expect(resultOfGraph(dense(densifiedHalves(weights)))).toEqual(expected);
   });
 
   test('CONV_2D without a bias', () => {

@@ -12,7 +12,7 @@ const portsOf = (ports) => ports.map(({ name, shape }) => `${name} [${shape.leng
 
 /**
  * Gives a check that every instance has LiteRT's ports for a file, and its results to within
- * `share` of each output's largest magnitude. `runsFor(ports)` gives the inputs of each run.
+ * `shareFor(run, name)` of each output's largest magnitude. `runsFor(ports)` gives the inputs of each run.
  */
 export function useLitert(instances) {
   let worker;
@@ -24,7 +24,7 @@ export function useLitert(instances) {
   });
   afterAll(() => worker?.terminate());
 
-  return async (file, runsFor, share) => {
+  return async (file, runsFor, shareFor) => {
     const plans = instances.map((lw) => compileTflite(lw, file));
     const runs = await runsFor(plans[0].inputs);
     worker.postMessage({ file, runs });
@@ -39,7 +39,7 @@ export function useLitert(instances) {
           const data = results[run][output];
           const largest = data.reduce((most, value) => max(most, abs(value)), 0);
           expect(largest).toBeGreaterThan(0);
-          const tolerance = data.map(() => share * largest);
+          const tolerance = data.slice().fill(shareFor(run, outputs[output].name) * largest);
           const label = `${instances[index].build}, run ${run}, ${outputs[output].name}`;
           assertClose(actual, { shape: actual.shape, data, tolerance }, label);
         });

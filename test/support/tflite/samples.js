@@ -3,7 +3,6 @@
 import {
   customOp,
   densified,
-  densifiedHalves,
   float,
   floats,
   graphOf,
@@ -70,7 +69,6 @@ const SPARSE_FORMS = {
 for (const [form, layout] of Object.entries(SPARSE_FORMS)) {
   conv(`with sparse weights, ${form}`, densified(sparse([8, 2, 3, 6], layout)), [2, 6, 8, 8]);
 }
-conv('with sparse half weights', densifiedHalves(sparse([8, 1, 1, 6], ROWS)), [2, 7, 10, 8]);
 
 const dwconv = (detail, filter, shape, options) =>
   addOp(detail, 'DEPTHWISE_CONV_2D', [image(), filter, floats(shape[3])], shape, options);
@@ -87,7 +85,7 @@ dense('without a bias', [input(3, 4), floats(4, 4), null], [3, 4]);
 dense('that flattens', [image(), halves(5, 60), halves(5)], [14, 5]);
 dense('that keeps its rank', [input(2, 3, 6), floats(5, 6), floats(5)], [2, 3, 5], 1);
 const sparseRows = sparse([8, 12], { order: [0, 1], compressed: [1] });
-dense('with sparse weights and no DENSIFY', [input(3, 12), sparseRows, floats(8)], [3, 8]);
+dense('with sparse weights', [input(3, 12), densified(sparseRows), floats(8)], [3, 8]);
 
 for (const [label, padding, size] of [
   ['SAME, cut short', SAME, [13, 28]],
