@@ -25,7 +25,11 @@ const LIBRARY_BUNDLES = {
     conditions: ['portable'],
     external: ['./embedded-modules.js'],
   },
-  'dist/worker.lanewise.js': { entryPoints: ['js/lib/worker.ts'], platform: 'browser', format: 'esm' },
+  'dist/worker.lanewise.js': {
+    entryPoints: ['js/lib/worker.ts'],
+    platform: 'browser',
+    format: 'esm',
+  },
   'dist/worker.node.js': {
     entryPoints: ['js/lib/worker.node.ts'],
     platform: 'node',
