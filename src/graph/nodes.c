@@ -176,7 +176,7 @@ lw_status lw_plan_input(lw_plan *plan, const lw_tensor_type *type, lw_value *val
 lw_status lw_plan_constant(lw_plan *plan, const lw_tensor_type *type, const void *data,
                            lw_value *value) {
   LW_NEEDS(plan, type && data && value);
-  lw_value made;
+  lw_value made = LW_NONE;
   LW_TRY(add_tensor(plan, "constant", *type, &made));
   lw_node *node = &plan->nodes[made];
   node->constant = lw_allocate(lw_tensor_bytes(&node->type));

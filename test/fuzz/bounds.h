@@ -18,8 +18,8 @@ typedef struct {
 static inline bounds bounds_of(const step *steps, int32_t index, const bounds *earlier) {
   const step *call = &steps[index];
   const lw_tensor_type *input = &steps[call->operands[0]].result, *output = &call->result;
-  const double outputs = count_of(output->shape, output->rank),
-               inputs = count_of(input->shape, input->rank);
+  const double outputs = (double)count_of(output->shape, output->rank),
+               inputs = (double)count_of(input->shape, input->rank);
   if (call->kind <= CONSTANT) return (bounds){1, 0, outputs};
 
   const bounds a = earlier[call->operands[0]], b = earlier[call->operands[1]],

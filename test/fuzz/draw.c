@@ -152,7 +152,8 @@ static void draw_options(choices *from, step *call, const lw_tensor_type *input)
   case SOFTMAX:
   case CONCAT:
     call->number = mostly(from, below(from, 2 * input->rank) - input->rank);
-    call->real = one_in(from, 32) ? INFINITY : 2 * draw_real(from) + !one_in(from, 32);
+    call->real =
+        one_in(from, 32) ? INFINITY : 2 * draw_real(from) + (one_in(from, 32) ? 0.0F : 1.0F);
     call->count = MOST_OPERANDS - below(from, MOST_OPERANDS + one_in(from, 16));
     break;
   case PAD:

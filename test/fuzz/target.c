@@ -185,6 +185,7 @@ static void print_totals(void) {
           totals.failed_in_turn);
 }
 
+/* NOLINTNEXTLINE(readability-non-const-parameter): libFuzzer declares it so */
 int LLVMFuzzerInitialize(int *count, char ***arguments) {
   (void)count, (void)arguments;
   traces = getenv("LANEWISE_FUZZ_TRACE");

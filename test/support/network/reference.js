@@ -251,18 +251,10 @@ const roundedToHalf = ({ data, shape, tolerance }) => ({
   ),
 });
 
-/** An `activation` option that is a curve is a second operator, so its input is rounded too. */
-const inHalves =
-  (operator) =>
-  (...given) => {
-    const { activation, ...options } = given.at(-1);
-    if (!CURVES[activation]) return roundedToHalf(operator(...given));
-    const { data, shape, tolerance } = roundedToHalf(operator(...given.with(-1, options)));
-    const element = (index) => [at({ data, shape }, index), at({ data: tolerance, shape }, index)];
-    return roundedToHalf(tabulate(shape, element, activation));
-  };
-
 /** The same for results that are stored as half floats. */
 export const halfNetworkReference = Object.fromEntries(
-  Object.entries(networkReference).map(([name, operator]) => [name, inHalves(operator)]),
+  Object.entries(networkReference).map(([name, operator]) => [
+    name,
+    (...given) => roundedToHalf(operator(...given)),
+  ]),
 );
