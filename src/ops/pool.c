@@ -88,7 +88,8 @@ static lw_channelwise_needs choose_kernel(const lw_kernels *kernels, lw_geometry
   const bool has_slight_padding =
       x->pad <= x->kernel - 2 && lw_cell(x, x->out - 1, x->kernel - 1) <= x->in;
   if (kernels->pool_planes && is_float_planar(geometry) && x->stride <= 2 &&
-      x->out + (x->pad == 0) > kernels->lanes && has_slight_padding) {
+      x->out + (x->pad == 0) > kernels->lanes && x->in >= x->stride * kernels->lanes &&
+      has_slight_padding) {
     return (lw_channelwise_needs){.kernel = kernels->pool_planes, .route = LW_ROUTE_PLANAR};
   }
   return (lw_channelwise_needs){.kernel = kernels->pool_channels,
