@@ -51,6 +51,17 @@ describe('garbage collection', () => {
   });
 });
 
+test.each(['maxpool', 'avgpool'])('%s of a whole image of halves widens it only once', (op) => {
+  const shape = [1, 512, 512, 3];
+  const before = lw.bytesInUse;
+  const plan = lw.compile((g) => g[op](g.input(shape, { dtype: 'float16' }), { window: 512 }));
+  expect(lw.bytesInUse - before).toBeLessThan((2 + 4) * elementCount(shape) + 2 ** 16);
+  const THREE = 0x4200;
+  const [{ data }] = plan.run(new Uint16Array(elementCount(shape)).fill(THREE));
+  expect(data).toEqual(Uint16Array.of(THREE, THREE, THREE));
+  plan.dispose();
+});
+
 describe.each(operators)('the scratch memory of $op', ({ toSpec, common }) => {
   const ALIGNMENT_BYTES = 256;
 

@@ -45,6 +45,14 @@ describe('threads change no bit', () => {
     checks.checkOperators(load, { threads }, layout, dtype),
   );
 
+  test('of the channels beside one whose Winograd sums overflow', async () => {
+    const [image, filter] = [randomTensor([1, 8, 8, 128], 1), randomTensor([3, 3, 128, 128], 2)];
+    filter.data[0] = 3e38;
+    const convolve = (lw) => lw.conv(image, filter, { padding: 1, algorithm: 'winograd' }).data;
+    const [one, two] = [await loadForTest(), await loadForTest({ threads: 2 })];
+    expect(convolve(two)).toEqual(convolve(one));
+  });
+
   test.each(supportedBuilds().slice(0, -1))('of a network on the %s build', (build) =>
     checks.checkNetwork(load, { build, threads: 2 }, readFileSync(MODEL)),
   );

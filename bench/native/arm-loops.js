@@ -5,7 +5,7 @@ import { inProject } from '../../js/scripts/paths.js';
 
 const FOLDER = 'build/arm-loops';
 
-export const COMPILERS = {
+const COMPILERS = {
   GCC: [],
   Clang: ['-DCMAKE_C_COMPILER=clang-19', '-DCMAKE_C_COMPILER_TARGET=aarch64-linux-gnu'],
 };

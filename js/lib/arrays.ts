@@ -15,7 +15,7 @@ const KINDS: Record<DataType, readonly ArrayKind[]> = {
 
 export const kindOf = (data: TensorData): ArrayKind => typedArrayKind(data) as ArrayKind;
 
-export const dataTypeOf = (data: TensorData): DataType =>
+const dataTypeOf = (data: TensorData): DataType =>
   data.BYTES_PER_ELEMENT === 4 ? 'float32' : 'float16';
 
 export const dataTypeCode = (data: TensorData): number => DATA_TYPES.indexOf(dataTypeOf(data));

@@ -59,5 +59,8 @@ export async function load(options?: LoadOptions): Promise<Lanewise> {
       pool?.parallelFor(exports, work, context, count),
     );
     return makeInstance(new Engine({ exports, memory, pool }), build);
+  }).catch((error: unknown) => {
+    pool?.stop();
+    throw error;
   });
 }

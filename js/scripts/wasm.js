@@ -31,7 +31,7 @@ const WASM_OPT_FLAGS = [
 
 const EMBEDDED = 'dist/embedded-modules.js';
 
-export const CMAKE_DIR = inProject('build/wasm');
+const CMAKE_DIR = inProject('build/wasm');
 
 /** @param {string} build */
 const fileOf = (build) => `lanewise-${build}.wasm`;
@@ -58,7 +58,7 @@ function embed() {
  * @param {string} sourceDir
  * @param {string} cmakeDir
  */
-export async function configure(sourceDir, cmakeDir) {
+async function configure(sourceDir, cmakeDir) {
   const env = await toolchainEnvironment();
   const generator = String(generatorOf(env));
   const emscripten = outputOf(['em-config', 'EMSCRIPTEN_ROOT'], { env });

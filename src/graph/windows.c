@@ -1,5 +1,6 @@
 /* The operators that work on images, and those that are one of them in another shape. */
 #include "graph/plan.h"
+#include "metal/metal.h"
 
 lw_status lw_plan_dwconv(lw_plan *plan, lw_value input, const lw_weights *weights,
                          const lw_window_options *options, lw_value *result) {
@@ -20,13 +21,26 @@ lw_status lw_plan_conv(lw_plan *plan, lw_value input, const lw_weights *weights,
   return lw_end_op(plan, "conv", input, &request, result);
 }
 
+/* The CPU widens halves a window at a time, with a vector for each cell. Under a very large window,
+ * the whole input takes less room. */
+static bool widens_whole_input(const lw_plan *plan, const lw_pool_options *pool) {
+  (void)plan;
+  LW_IF_METAL(plan->options.device == LW_DEVICE_METAL, false);
+  return (int64_t)pool->window[0] * pool->window[1] > 1 << 14;
+}
+
 static lw_status add_pool(lw_plan *plan, lw_value input, lw_pooling pooling,
                           const lw_pool_options *pool, const lw_window_options *options,
                           lw_value *result) {
+  lw_tensor_type type;
   lw_op_request request;
+  lw_value pooled;
+  LW_TRY(lw_read_value(plan, input, &type));
+  if (widens_whole_input(plan, pool)) LW_TRY(lw_widen(plan, &input));
   LW_TRY(lw_begin_op(plan, input, &request));
   LW_TRY(lw_make_pool(&request, pooling, pool, options));
-  return lw_end_op(plan, pooling == LW_MAXIMUM ? "maxpool" : "avgpool", input, &request, result);
+  LW_TRY(lw_end_op(plan, pooling == LW_MAXIMUM ? "maxpool" : "avgpool", input, &request, &pooled));
+  return lw_convert(plan, pooled, type.dtype, result);
 }
 
 lw_status lw_plan_maxpool(lw_plan *plan, lw_value input, const lw_pool_options *pool,

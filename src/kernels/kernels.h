@@ -144,8 +144,9 @@ typedef struct {
   /* These take an undilated window, 2 or 3 wide and no higher, that always holds some input.
    * The first needs a vector of channels and, if 3 wide, a horizontal stride of 1 or 2. The second
    * needs one channel, a horizontal stride of 1 or 2, a vector of outputs in a row after any that
-   * reads padding at its start, and at most one cell of padding at either end of a row (none at its
-   * start if 2 wide); it is NULL where there is only one lane. */
+   * reads padding at its start, `stride` vectors of cells in a row, and at most one cell of padding
+   * at either end of a row (none at its start if 2 wide); it is NULL where there is only one lane.
+   */
   lw_block_kernel *pool_channels, *pool_planes;
   void (*map)(const lw_map *job);
   /* For each of `count` taps, writes one run of `length` floats after the other. */

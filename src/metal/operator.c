@@ -125,7 +125,8 @@ static lw_shader choose_shader(const lw_filter *filter, const lw_geometry *geome
   const int32_t inputs = geometry->channels / filter->groups;
   const bool is_wide = lw_min(inputs, filter->outputs / filter->groups) >= FEWEST_WINOGRAD_CHANNELS;
   if (algorithm == LW_ALGORITHM_WINOGRAD ||
-      (algorithm == LW_ALGORITHM_AUTO && is_wide && lw_suits_winograd(geometry->axis))) {
+      (algorithm == LW_ALGORITHM_AUTO && is_wide && lw_suits_winograd(geometry->axis) &&
+       !lw_hides_a_corner(geometry, filter))) {
     return filter->size[LW_X] == 3 ? LW_SHADER_SOURCE_3X3 : LW_SHADER_SOURCE_5X5;
   }
   return inputs == 1 ? LW_SHADER_DEPTHWISE : LW_SHADER_DIRECT;
@@ -133,9 +134,9 @@ static lw_shader choose_shader(const lw_filter *filter, const lw_geometry *geome
 
 lw_status lw_make_metal_conv(lw_op_request *request, const lw_weights *weights, lw_filter *filter,
                              const lw_geometry *geometry, lw_algorithm algorithm) {
+  LW_TRY(lw_widen_filter(request, weights, filter));
   const lw_shader shader = choose_shader(filter, geometry, algorithm);
   lw_metal_op op = describe(shader, geometry, shader == LW_SHADER_DEPTHWISE ? 1 : filter->groups);
-  LW_TRY(lw_widen_filter(request, weights, filter));
   void *pool = objc_autoreleasePoolPush();
   const lw_gpu_buffers *earlier = *request->gpu_buffers;
   lw_status status = upload(request, filter, &op);

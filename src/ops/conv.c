@@ -1,7 +1,6 @@
-/* Makes a dense convolution: its algorithm, its blocks and its memory; and runs one block. */
+/* Makes a dense convolution: its algorithm, its blocks and its memory. */
 #include "ops/conv.h"
 #include "metal/metal.h"
-#include "ops/epilogue.h"
 #include "ops/memory.h"
 
 /* A block's matrices stay in the second-level cache, unless that leaves them too few rows to be
@@ -23,14 +22,6 @@ static lw_status check_algorithm(lw_report *report, lw_algorithm algorithm, cons
       "algorithm 'winograd' needs a 3x3 or 5x5 filter with strides and dilations of 1, "
       "not a %dx%d filter with strides [%d, %d] and dilations [%d, %d]",
       y->kernel, x->kernel, y->stride, x->stride, y->dilation, x->dilation);
-}
-
-static bool stages_input(const lw_conv *op) {
-  return op->geometry.layout == LW_LAYOUT_NCHW || op->geometry.dtype != LW_FLOAT32;
-}
-
-static bool stages_output(const lw_conv *op) {
-  return stages_input(op) || op->outputs < op->columns;
 }
 
 /* Pointwise windows ignore rows, so the image may as well be a single one. */
@@ -91,14 +82,14 @@ static void choose_blocks(lw_conv *op, int32_t threads) {
     if (!lw_is_pointwise(axis)) bytes = (uint64_t)pixels * (uint64_t)op->depth * sizeof(float);
   }
   op->staged_input = (size_t)(bytes = lw_whole_lines(bytes));
-  if (stages_input(op) || op->reads_in_place) {
+  if (lw_conv_stages_input(op) || op->reads_in_place) {
     int32_t (*const cells)(const lw_axis *, int32_t) = op->reads_in_place ? lw_span : lw_cells;
     bytes += staged_bytes((uint64_t)cells(&axis[LW_Y], op->extent[LW_Y]) *
                               (uint64_t)cells(&axis[LW_X], op->extent[LW_X]),
                           op->inputs);
   }
   op->staged_output = (size_t)bytes;
-  if (stages_output(op))
+  if (lw_conv_stages_output(op))
     bytes += staged_bytes((uint64_t)op->extent[LW_Y] * (uint64_t)op->extent[LW_X], op->columns);
   op->op.scratch_bytes = bytes;
 
@@ -107,7 +98,7 @@ static void choose_blocks(lw_conv *op, int32_t threads) {
   const int32_t blocks = images * lw_count_blocks(axis, op->extent);
   const bool is_uneven = tasks > 1 && blocks < 4 * threads && blocks % threads != 0;
   const int32_t wanted = is_uneven ? lw_max(lw_divide_up(threads, blocks), 2) : 1;
-  op->slices = lw_max(lw_min(wanted, op->vectors / op->kernels->panel_vectors), 1);
+  op->slices = lw_min(wanted, lw_whole_panels(op));
   op->op.tasks = blocks * op->slices;
 }
 
@@ -123,7 +114,7 @@ static lw_status make_dense(lw_op_request *request, const lw_filter *filter,
   conv.columns = lw_max(conv.outputs, lanes);
   conv.vectors = lw_divide_up(conv.columns, lanes);
   conv.depth = filter->size[LW_Y] * filter->size[LW_X] * conv.inputs;
-  conv.winograd = lw_choose_algorithm(&conv, options);
+  conv.winograd = lw_choose_algorithm(&conv, filter, options);
   conv.reads_in_place = lw_should_read_in_place(&conv);
   if (lw_is_pointwise(geometry->axis)) join_rows(conv.geometry.axis);
   choose_blocks(&conv, request->threads);
@@ -170,72 +161,4 @@ lw_status lw_make_conv(lw_op_request *request, const lw_weights *weights,
   }
   lw_release(filter.widened);
   return status;
-}
-
-/* The part's group of channels, staged if it must be. */
-static lw_view take_input(const lw_conv_part *part) {
-  const lw_conv *op = part->op;
-  const lw_region *region = &part->region;
-  const lw_axis *y = &region->axis[LW_Y], *x = &region->axis[LW_X];
-  const lw_range channels = {part->group * op->inputs, (part->group + 1) * op->inputs};
-  const int32_t origin[] = {0, 0}, cells[] = {lw_span(y, y->out), lw_span(x, x->out)};
-  float *staged = lw_to(part->scratch, op->staged_input);
-  if (op->reads_in_place &&
-      (stages_input(op) || op->groups > 1 || !lw_is_unpadded(region, origin, cells)))
-    return lw_stage_padded(op->kernels, region, origin, cells, channels, staged, op->inputs);
-  lw_view input = region->input;
-  if (stages_input(op)) {
-    input = lw_pixel_view(staged, input.size, lw_spaced_depth(op->inputs));
-    lw_stage(op->kernels, &region->input, channels, 1, &input);
-  } else {
-    input.data += (size_t)channels.begin * sizeof(float);
-  }
-  return input;
-}
-
-void lw_run_conv(const lw_op *base, const lw_buffers *buffers, int32_t index) {
-  const lw_conv *op = (const lw_conv *)base;
-  const lw_kernels *kernels = op->kernels;
-  const int32_t slice = lw_take_digit(&index, op->slices),
-                group = lw_take_digit(&index, op->groups);
-  lw_range outputs[2];
-  lw_take_block(&index, op->geometry.axis, op->extent, outputs);
-  const lw_region image = lw_image_region(&op->geometry, buffers, index),
-                  block = lw_subregion(&image, outputs);
-
-  /* Slices are whole panels, and the last one also takes the narrower panels. */
-  lw_conv_part part = {op, block, group,
-                       lw_share(op->vectors / kernels->panel_vectors, slice, op->slices),
-                       .scratch = buffers->scratch};
-  part.vectors.begin *= kernels->panel_vectors;
-  part.vectors.end =
-      slice == op->slices - 1 ? op->vectors : part.vectors.end * kernels->panel_vectors;
-
-  const int32_t first_output = group * op->outputs;
-  part.region.input = take_input(&part);
-  if (stages_output(op)) {
-    part.region.output = lw_pixel_view(lw_to(part.scratch, op->staged_output), block.output.size,
-                                       lw_spaced_depth(op->columns));
-  } else {
-    part.region.output.data += (size_t)first_output * sizeof(float);
-  }
-
-  /* The product can add and clamp in registers, if it has no clamp of its own to apply first. */
-  lw_epilogue rest = base->epilogue;
-  part.clamp = op->geometry.clamp;
-  if (rest.adds && !op->winograd && !stages_output(op) && !part.clamp.enabled) {
-    part.addend = lw_addend_at(buffers, part.region.output.data);
-    part.clamp = rest.clamp;
-    rest.adds = rest.clamp.enabled = false;
-  }
-  (op->winograd ? lw_convolve_by_winograd : lw_convolve_directly)(&part);
-
-  const int32_t first = part.vectors.begin * kernels->lanes;
-  const lw_range channels = {first_output + first,
-                             first_output + lw_min(part.vectors.end * kernels->lanes, op->outputs)};
-  if (stages_output(op)) {
-    part.region.output.data += (size_t)first * sizeof(float);
-    lw_unstage(kernels, &block.output, channels, &part.region.output);
-  }
-  lw_finish_view(kernels, &rest, buffers, &block.output, channels);
 }

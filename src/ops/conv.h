@@ -28,7 +28,7 @@ typedef struct {
   const lw_conv *op;
   lw_region region;
   int32_t group;
-  lw_range vectors; /* of output channels */
+  lw_range panels; /* of output channels, among lw_whole_panels */
   float *scratch;
   const float *addend; /* NULL, or with the steps of the region's output */
   lw_clamp clamp;
@@ -43,10 +43,30 @@ static inline int32_t lw_winograd_side(const lw_winograd *tile) {
   return tile->outputs + tile->kernel - 1;
 }
 
+static inline bool lw_conv_stages_input(const lw_conv *op) {
+  return op->geometry.layout == LW_LAYOUT_NCHW || op->geometry.dtype != LW_FLOAT32;
+}
+
+static inline bool lw_conv_stages_output(const lw_conv *op) {
+  return lw_conv_stages_input(op) || op->outputs < op->columns;
+}
+
+/* Threads share output channels in whole panels. The last also takes the narrower ones. */
+static inline int32_t lw_whole_panels(const lw_conv *op) {
+  return lw_max(op->vectors / op->kernels->panel_vectors, 1);
+}
+lw_range lw_vectors_of(const lw_conv *op, lw_range panels);
+
 bool lw_suits_winograd(const lw_axis axis[2]);
 
+/* Winograd's rounding errors grow with every cell times every tap, but a corner of the image meets
+ * only some taps. True if those are nearly zero, as in a shift: a large corner could then swamp
+ * sums that it has no part in. */
+bool lw_hides_a_corner(const lw_geometry *geometry, const lw_filter *filter);
+
 /* The Winograd tile to use, or NULL for direct convolution. */
-const lw_winograd *lw_choose_algorithm(const lw_conv *op, const lw_conv_options *options);
+const lw_winograd *lw_choose_algorithm(const lw_conv *op, const lw_filter *filter,
+                                       const lw_conv_options *options);
 
 /* Whether a direct convolution is better off not copying each window. */
 bool lw_should_read_in_place(const lw_conv *op);

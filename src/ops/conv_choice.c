@@ -1,9 +1,12 @@
 #include "ops/conv.h"
 
 /* Costs are measured, in the time of one vector multiply-add of the matrix product. */
-#define TRANSFORM_COST 10.0F     /* of a vector of channels at one point, in or out */
-#define TILE_COST 400.0F         /* of finding a tile's cells and outputs */
+#define TRANSFORM_COST 12.0F     /* of a vector of channels at one point, in or out */
+#define TILE_COST 900.0F         /* of finding a tile's cells and outputs */
 #define WINDOW_COST 3.0F         /* of copying a vector of a window */
+#define PIXEL_COST 15.0F         /* of reading a window in place instead */
+#define RESULT_COST 4.0F         /* of starting and storing a vector of direct sums */
+#define THIN_COST 1.4F           /* of a multiply-add, where a product is only one vector wide */
 #define UNCACHED_BYTE_COST 0.45F /* of reading a filter that no cache holds */
 #define PACKED_BYTE_COST 1.0F    /* of writing a transformed filter into fresh memory */
 #define UNHIDDEN_SHARE 0.4F      /* of the shorter of reading and arithmetic, which overlap */
@@ -20,9 +23,47 @@ static float product_cost(float rows, float filter_vectors, float filter_bytes) 
                               : reading + UNHIDDEN_SHARE * arithmetic;
 }
 
+/* The largest of a sample of one tap's weights. */
+static float tap_size(const lw_filter *filter, int32_t inputs, int32_t tap) {
+  enum { SAMPLES = 64 };
+  const float *weights = filter->data + (size_t)tap * filter->tap_step;
+  const int32_t pairs = inputs * filter->outputs;
+  float largest = 0;
+  for (int32_t pair = 0; pair < pairs; pair += (pairs / SAMPLES) | 1) {
+    const float size = __builtin_fabsf(weights[(size_t)(pair % inputs) * filter->input_step +
+                                               (size_t)(pair / inputs) * filter->output_step]);
+    if (size > largest) largest = size;
+  }
+  return largest;
+}
+
+bool lw_hides_a_corner(const lw_geometry *geometry, const lw_filter *filter) {
+  const lw_axis *axis = geometry->axis;
+  const int32_t kernel = axis[LW_X].kernel;
+  float largest = 0, met[4] = {0};
+  for (int32_t tap = 0; tap < kernel * kernel; tap++) {
+    const float size = tap_size(filter, geometry->channels / filter->groups, tap);
+    if (size > largest) largest = size;
+    for (int corner = 0; corner < 4; corner++) {
+      bool meets = size > met[corner];
+      for (int i = LW_Y; i <= LW_X; i++) {
+        const int32_t cell = corner >> i & 1 ? axis[i].in - 1 : 0;
+        meets &= lw_holds((lw_range){0, axis[i].out},
+                          cell + axis[i].pad - (i == LW_Y ? tap / kernel : tap % kernel));
+      }
+      if (meets) met[corner] = size;
+    }
+  }
+  for (int corner = 0; corner < 4; corner++) {
+    if (met[corner] * 32 <= largest) return true;
+  }
+  return false;
+}
+
 /* Estimates each algorithm's time for one group, and takes the least. Larger tiles need fewer
  * products per output, but waste more at the edges and have larger filters to read and to make. */
-const lw_winograd *lw_choose_algorithm(const lw_conv *op, const lw_conv_options *options) {
+const lw_winograd *lw_choose_algorithm(const lw_conv *op, const lw_filter *filter,
+                                       const lw_conv_options *options) {
   const lw_axis *y = &op->geometry.axis[LW_Y], *x = &op->geometry.axis[LW_X];
   const bool is_forced = options->algorithm == LW_ALGORITHM_WINOGRAD;
   if (options->algorithm == LW_ALGORITHM_DIRECT || !lw_suits_winograd(op->geometry.axis))
@@ -32,8 +73,11 @@ const lw_winograd *lw_choose_algorithm(const lw_conv *op, const lw_conv_options 
   const float lanes = (float)op->kernels->lanes, images = (float)op->geometry.batch;
   const float vector_bytes = lanes * sizeof(float), vectors = (float)op->vectors;
   const float pixels = (float)y->out * (float)x->out, direct_filter = (float)op->depth * vectors;
-  float least = images * (product_cost(pixels, direct_filter, direct_filter * vector_bytes) +
-                          pixels * (float)op->depth / lanes * WINDOW_COST);
+  const float window =
+      lw_should_read_in_place(op) ? PIXEL_COST : (float)op->depth / lanes * WINDOW_COST;
+  float least = images * (product_cost(pixels, direct_filter, direct_filter * vector_bytes) *
+                              (op->vectors == 1 ? THIN_COST : 1) +
+                          pixels * (window + vectors * RESULT_COST));
   const lw_winograd *best = NULL;
 
   for (const lw_winograd *tile = op->kernels->winograd;
@@ -42,18 +86,18 @@ const lw_winograd *lw_choose_algorithm(const lw_conv *op, const lw_conv_options 
     const float points = (float)(lw_winograd_side(tile) * lw_winograd_side(tile));
     const float tiles =
         (float)lw_divide_up(y->out, tile->outputs) * (float)lw_divide_up(x->out, tile->outputs);
-    const float filter = points * (float)op->inputs * vectors;
+    const float weights = points * (float)op->inputs * vectors;
     const float transforms =
         points * ((float)lw_divide_up(op->inputs, op->kernels->lanes) + vectors) * TRANSFORM_COST;
-    float cost = images * (product_cost(tiles, filter, filter * vector_bytes) +
+    float cost = images * (product_cost(tiles, weights, weights * vector_bytes) +
                            tiles * (transforms + TILE_COST));
-    if (options->runs_once) cost += filter * vector_bytes * PACKED_BYTE_COST;
+    if (options->runs_once) cost += weights * vector_bytes * PACKED_BYTE_COST;
     if (cost < least || (is_forced && !best)) {
       least = cost;
       best = tile;
     }
   }
-  return best;
+  return best && !is_forced && lw_hides_a_corner(&op->geometry, filter) ? NULL : best;
 }
 
 /* In place, each row of outputs is a product of its own, and all the cells under a block are

@@ -74,7 +74,7 @@ void lw_convolve_directly(const lw_conv_part *part) {
                   .rows = output->size[LW_X],
                   .depth = (size_t)op->depth,
                   .columns = op->columns,
-                  .vectors = part->vectors,
+                  .vectors = lw_vectors_of(op, part->panels),
                   .clamp = part->clamp};
   size_t a_row = (size_t)gemm.rows * gemm.a_step;
   if (op->reads_in_place || lw_is_pointwise(op->geometry.axis)) {

@@ -50,9 +50,17 @@ static lw_view input_tile(const lw_conv_part *part, const int32_t at[2]) {
                          tile_inputs(op));
 }
 
-static void write_tile(const lw_conv_part *part, const int32_t at[2], lw_transform *job) {
+/* `products` starts at the group's first channel.
+ * NOLINTNEXTLINE(misc-no-recursion): it calls itself only for single panels, which do not. */
+static void write_tile(const lw_conv_part *part, const int32_t at[2],
+                       const lw_transform *products) {
   const lw_conv *op = part->op;
-  const int32_t outputs = op->winograd->outputs, first = part->vectors.begin * op->kernels->lanes;
+  const lw_range vectors = lw_vectors_of(op, part->panels);
+  const int32_t outputs = op->winograd->outputs, first = vectors.begin * op->kernels->lanes;
+  lw_transform job = *products;
+  job.from += first;
+  job.bias += first;
+  job.channels = (size_t)(lw_min(vectors.end * op->kernels->lanes, op->columns) - first);
   lw_range ranges[2];
   int32_t size[2];
   for (int i = LW_Y; i <= LW_X; i++) {
@@ -64,19 +72,29 @@ static void write_tile(const lw_conv_part *part, const int32_t at[2], lw_transfo
   const bool is_whole = size[LW_Y] == outputs && size[LW_X] == outputs;
   lw_view written = is_whole ? target
                              : lw_pixel_view(lw_to(part->scratch, op->spare_tile),
-                                             (int32_t[]){outputs, outputs}, (int32_t)job->channels);
-  job->to = (float *)written.data;
-  set_steps(job->to_step, &written);
+                                             (int32_t[]){outputs, outputs}, (int32_t)job.channels);
+  job.to = (float *)written.data;
+  set_steps(job.to_step, &written);
 
-  if (!op->winograd->output(job)) {
-    /* The transforms have spread a NaN or an infinity over the tile. */
-    lw_conv_part tile = *part;
-    tile.region = lw_subregion(&part->region, ranges);
-    lw_convolve_directly(&tile);
-  } else if (!is_whole) {
+  if (op->winograd->output(&job)) {
     written.size[LW_Y] = size[LW_Y];
     written.size[LW_X] = size[LW_X];
-    lw_stage(op->kernels, &written, (lw_range){0, (int32_t)job->channels}, 1, &target);
+    if (!is_whole)
+      lw_stage(op->kernels, &written, (lw_range){0, (int32_t)job.channels}, 1, &target);
+    return;
+  }
+
+  /* The transforms have spread a NaN or an infinity over the tile. Each panel is judged by itself,
+   * so that no result depends on which ones a thread was given. */
+  lw_conv_part piece = *part;
+  if (lw_length(part->panels) == 1) {
+    piece.region = lw_subregion(&part->region, ranges);
+    lw_convolve_directly(&piece);
+    return;
+  }
+  for (int32_t panel = part->panels.begin; panel < part->panels.end; panel++) {
+    piece.panels = (lw_range){panel, panel + 1};
+    write_tile(&piece, at, products);
   }
 }
 
@@ -107,7 +125,7 @@ void lw_convolve_by_winograd(const lw_conv_part *part) {
                   .rows = tiles,
                   .depth = (size_t)op->inputs,
                   .columns = op->columns,
-                  .vectors = part->vectors};
+                  .vectors = lw_vectors_of(op, part->panels)};
   for (size_t point = 0; point < points; point++) {
     gemm.a = lw_from(part->scratch, point * input_step);
     gemm.b = op->transformed + ((size_t)part->group * points + point) * point_filter;
@@ -115,10 +133,8 @@ void lw_convolve_by_winograd(const lw_conv_part *part) {
     op->kernels->multiply(&gemm);
   }
 
-  const int32_t first = part->vectors.begin * op->kernels->lanes;
-  job.from = products + first;
-  job.bias = op->bias + (size_t)part->group * (size_t)op->columns + first;
-  job.channels = (size_t)(lw_min(part->vectors.end * op->kernels->lanes, op->columns) - first);
+  job.from = products;
+  job.bias = op->bias + (size_t)part->group * (size_t)op->columns;
   set_point_steps(job.from_step, side, product_step);
   for (int32_t tile = 0; tile < tiles; tile++, job.from += op->columns) {
     write_tile(part, (int32_t[]){tile / across * outputs, tile % across * outputs}, &job);

@@ -45,7 +45,7 @@ export function checkProperties(instances, { arbitrary }, numRuns = 1000) {
 }
 
 /** Everything that is checked for one entry of `operators`. */
-export function checkOperator(instances, operator) {
+function checkOperator(instances, operator) {
   for (const sweep of Object.values(operator.sweeps)) checkSweep(instances, sweep);
   checkProperties(instances, operator);
 }

@@ -51,7 +51,7 @@ export function* everyChannelCount(window, random) {
   }
 }
 
-export const largeImages = () => LARGE_IMAGES.map((size) => ({ size }));
+const largeImages = () => LARGE_IMAGES.map((size) => ({ size }));
 
 export function* widePadding() {
   const paddings = [
