@@ -18,6 +18,11 @@ test('start-up is measured for every engine in Node', () => {
   expect(bench('--startup', '--rounds', '1')).toMatch(startupRows('-'));
 });
 
+test("a model's start-up and memory are measured beside LiteRT's", () => {
+  const output = bench('--models', '--startup', '--rounds', '1', '--filter', 'short_range');
+  expect(output).toMatch(/^face_detection_short_range( +[\d.]+ \/ [\d.]+){4}$/m);
+});
+
 function expectThreadTable(host, threads, counts, verdict) {
   const layer = ['--op', 'maxpool', '--filter', 'ResNet', '--seconds', '0.05'];
   const output = bench(...host, '--threads', String(threads), ...layer);

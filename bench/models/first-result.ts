@@ -26,7 +26,7 @@ export interface ModelStart {
   processBytes: number;
 }
 
-/** Neither engine shows its memory, so this collects every one that a module exports from now on. */
+/** Neither engine shows its memory, so this collects every one that a module imports or exports. */
 function watchMemories(): WebAssembly.Memory[] {
   const memories: WebAssembly.Memory[] = [];
   type Made = WebAssembly.Instance | WebAssembly.WebAssemblyInstantiatedSource;
@@ -35,7 +35,9 @@ function watchMemories(): WebAssembly.Memory[] {
     Reflect.set(WebAssembly, name, async (...given: unknown[]) => {
       const made = await instantiate(...given);
       const { exports } = 'instance' in made ? made.instance : made;
-      memories.push(...Object.values(exports).filter((it) => it instanceof WebAssembly.Memory));
+      const imported = (given[1] as WebAssembly.Imports | undefined)?.env?.memory;
+      const found = new Set([imported, ...Object.values(exports)]);
+      memories.push(...[...found].filter((it) => it instanceof WebAssembly.Memory));
       return made;
     });
   }
