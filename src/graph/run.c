@@ -44,7 +44,7 @@ static void take_tasks(void *context, size_t thread) {
 
 static void run_op(const lw_plan *plan, const lw_op *op, const lw_buffers *buffers) {
   const int32_t threads = plan->options.threads;
-  const int32_t shares = lw_min(lw_min(threads, op->tasks), lw_wanted_tasks(threads, op->cost));
+  const int32_t shares = lw_min(op->tasks, lw_useful_threads(threads, op->cost));
   if (shares == 1) {
     for (int32_t task = 0; task < op->tasks; task++) op->run(op, buffers, task);
     return;

@@ -87,7 +87,7 @@ static void pool_plane(reduction how, const lw_block *block, const float *input,
 void lw_pool_separably(const lw_block *block) {
   /* Looking for NaN first pays only where each cell is then read several times. */
   const lw_axis *y = &block->axis[LW_Y], *x = &block->axis[LW_X];
-  const bool reads_once = y->kernel < 2 * y->stride && x->kernel < 2 * x->stride;
+  const bool reads_once = y->kernel < 2 * y->stride && x->kernel <= 2 * x->stride;
   const reduction how = first_try(block) == QUICK_MAX && reads_once ? EXACT_MAX : first_try(block);
   for (size_t plane = 0; plane < (size_t)block->planes; plane++) {
     pool_plane(how, block, lw_from(block->input, plane * block->input_step[LW_CHANNEL]),

@@ -83,7 +83,7 @@ static int32_t choose_block(lw_channelwise *op, bool is_separable) {
     return lanes * planes_per_block(op, UNSTAGED_BLOCK, lanes);
   }
   const bool is_staged = op->route == LW_ROUTE_COPIED;
-  const bool reuses_columns = is_separable && axis[LW_X].out > 1;
+  const bool reuses_columns = is_separable && axis[LW_X].out > 1 && axis[LW_Y].kernel > 1;
   const int32_t channels = is_staged        ? STAGED_CHANNELS
                            : reuses_columns ? SEPARABLE_CHANNELS
                                             : IN_PLACE_CHANNELS;
@@ -107,7 +107,7 @@ static void cut_into_tasks(lw_channelwise *op, bool is_separable, int32_t thread
   const lw_axis *y = &op->geometry.axis[LW_Y], *x = &op->geometry.axis[LW_X];
   const float rows = (float)lw_min(y->kernel, y->in), columns = (float)lw_min(x->kernel, x->in);
   const float taps =
-      is_separable ? 2 * (rows * (float)x->in / (float)x->out + columns) : rows * columns + 4;
+      is_separable ? 1.5F * (rows * (float)x->in / (float)x->out + columns) : rows * columns + 4;
   op->op.cost = (float)op->geometry.batch * (float)op->geometry.output_channels * (float)y->out *
                 (float)x->out * taps / (float)op->lanes;
   op->groups = lw_divide_up(op->vectors, choose_block(op, is_separable));

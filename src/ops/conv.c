@@ -65,6 +65,7 @@ static void choose_blocks(lw_conv *op, int32_t threads) {
   op->op.cost = (float)images * (float)units * (float)op->vectors *
                 (op->winograd ? (float)(side * side) * (float)op->inputs : (float)op->depth);
   const int32_t tasks = lw_divide_up(lw_wanted_tasks(threads, op->op.cost), images);
+  threads = lw_useful_threads(threads, op->op.cost);
 
   uint64_t bytes = 0;
   if (op->winograd) {
@@ -147,10 +148,12 @@ lw_status lw_make_conv(lw_op_request *request, const lw_weights *weights,
   LW_IF_METAL(request->gpu_buffers,
               lw_make_metal_conv(request, weights, &filter, &geometry, conv->algorithm));
   LW_TRY(lw_widen_filter(request, weights, &filter));
-  /* A group of one input channel is depthwise, and much faster so unless it has many outputs. */
+  /* A group of one input channel is depthwise, and much faster so unless it has many outputs. That
+   * copies the input for each output, which a stride would mostly waste. */
+  const int32_t vectors = filter.groups == 1 && geometry.axis[LW_X].stride > 1 ? 1 : 2;
   const bool is_depthwise = filter.groups == geometry.channels &&
                             conv->algorithm != LW_ALGORITHM_WINOGRAD &&
-                            filter.outputs / filter.groups < 2 * request->kernels->lanes;
+                            filter.outputs / filter.groups < vectors * request->kernels->lanes;
   lw_status status;
   if (is_depthwise) {
     status = lw_make_depthwise(request, &filter, &geometry);

@@ -64,13 +64,21 @@ static inline void lw_accept_fusion(lw_op_request *request, lw_op *op, lw_clamp 
 /* Work of less than this costs more to hand to another thread than to do. */
 #define LW_SMALLEST_SHARE 2e4F
 /* And a run of less than this is over before a sleeping thread has woken. */
-#define LW_SMALLEST_THREADED_PLAN 3e5F
+#define LW_SMALLEST_THREADED_PLAN 4e5F
 #endif
 
-/* How many tasks keep the threads evenly busy. */
+/* Each further thread saves less than the one before, and costs as much to bring in. */
+static inline int32_t lw_useful_threads(int32_t threads, float cost) {
+  int32_t useful = 1;
+  while (useful < threads && cost >= 2 * LW_SMALLEST_SHARE * (float)(useful * useful)) useful++;
+  return useful;
+}
+
+/* How many tasks keep them evenly busy. A small job gets few, as it may run on one after all. */
 static inline int32_t lw_wanted_tasks(int32_t threads, float cost) {
-  const float shares = cost / LW_SMALLEST_SHARE, enough = threads > 1 ? 4.0F * (float)threads : 1;
-  return lw_max((int32_t)(shares < enough ? shares : enough), 1);
+  const int32_t useful = lw_useful_threads(threads, cost);
+  const float shares = 2 * cost / LW_SMALLEST_THREADED_PLAN / (float)useful;
+  return useful == 1 || shares < 2 ? useful : useful * (shares < 4 ? 2 : 4);
 }
 
 lw_status lw_make_dwconv(lw_op_request *request, const lw_weights *weights,
