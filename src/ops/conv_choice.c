@@ -104,12 +104,14 @@ const lw_winograd *lw_choose_algorithm(const lw_conv *op, const lw_filter *filte
  * staged. That needs rows that fill tiles, a filter that stays in cache, and windows without wide
  * gaps. */
 bool lw_should_read_in_place(const lw_conv *op) {
-  enum { CACHED_FILTER_FLOATS = 1 << 16, FEW_VECTORS = 4 };
+  enum { CACHED_FILTER_FLOATS = 1 << 16, FEW_VECTORS = 4, WIDEST_GAP = 8, SHALLOW = 256 };
   const lw_axis *y = &op->geometry.axis[LW_Y], *x = &op->geometry.axis[LW_X];
   const bool fills_tiles = x->out >= (op->vectors <= FEW_VECTORS ? 3 : 4 * op->kernels->tile_rows);
+  /* Shallow windows make tall blocks, in which the rows between taps count for less. */
+  const int32_t row_gap = op->depth <= SHALLOW ? WIDEST_GAP : x->kernel;
   const bool is_compact = y->stride <= y->kernel + 1 && x->stride <= x->kernel + 1 &&
-                          x->dilation <= x->out / 4 + 1 &&
-                          (y->kernel == 1 || y->dilation <= x->kernel);
+                          x->dilation <= lw_min(x->out / 4 + 1, WIDEST_GAP) &&
+                          (y->kernel == 1 || y->dilation <= row_gap);
   return !op->winograd && !lw_is_pointwise(op->geometry.axis) && fills_tiles && is_compact &&
          lw_packed_floats(op, op->depth) <= CACHED_FILTER_FLOATS;
 }
