@@ -83,7 +83,8 @@ static entrant *enter(const job *work, dnnl_format_tag_t format, entrant *next) 
   const dnnl_dims_t out = {call->batch, work->outputs, y->outputs, x->outputs};
   const dnnl_dims_t kernel = {call->kernel[0], call->kernel[1]};
   const dnnl_dims_t strides = {call->window.strides[0], call->window.strides[1]};
-  const dnnl_dims_t gaps = {call->kernel[0] == 1 ? 0 : call->window.dilations[0] - 1, call->window.dilations[1] - 1};
+  const dnnl_dims_t gaps = {call->kernel[0] == 1 ? 0 : call->window.dilations[0] - 1,
+                            call->window.dilations[1] - 1};
   const dnnl_dims_t before = {y->before, x->before}, after = {y->after, x->after};
   dnnl_memory_desc_t source = describe(4, in, format), bias = describe(1, out + 1, dnnl_x);
   dnnl_memory_desc_t target = describe(4, out, has_filter(call) ? format : dnnl_format_tag_any);
