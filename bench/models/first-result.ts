@@ -35,7 +35,7 @@ function watchMemories(): WebAssembly.Memory[] {
     Reflect.set(WebAssembly, name, async (...given: unknown[]) => {
       const made = await instantiate(...given);
       const { exports } = 'instance' in made ? made.instance : made;
-      const imported = (given[1] as WebAssembly.Imports | undefined)?.env?.memory;
+      const imported = (given[1] as { env?: WebAssembly.ModuleImports } | undefined)?.env?.memory;
       const found = new Set([imported, ...Object.values(exports)]);
       memories.push(...[...found].filter((it) => it instanceof WebAssembly.Memory));
       return made;

@@ -43,9 +43,3 @@ export function checkProperties(instances, { arbitrary }, numRuns = 1000) {
   const property = fc.property(arbitrary, (spec) => checkSpec(instances, spec));
   fc.assert(property, { seed: PROPERTY_SEED, numRuns, includeErrorInReport: true });
 }
-
-/** Everything that is checked for one entry of `operators`. */
-function checkOperator(instances, operator) {
-  for (const sweep of Object.values(operator.sweeps)) checkSweep(instances, sweep);
-  checkProperties(instances, operator);
-}
