@@ -53,11 +53,11 @@ INLINE void slide(reduction how, int size, int stride, int count, const float *c
 
 /* Memory is fastest read in order, so a few pixels go through all their chunks before the next. */
 static int32_t choose_segment(const lw_block *block) {
+  enum { SEGMENT_BYTES = 1024, PAGE_BYTES = 4096 };
   const size_t pixel = block->input_step[LW_X];
   const int32_t stride = block->axis[LW_X].stride;
-  return pixel >= 4096 && stride > 1
-             ? 1
-             : lw_max((int32_t)(1024 / pixel) / stride, stride == 1 ? 4 : 2);
+  if (stride > 1 && pixel >= PAGE_BYTES) return 1;
+  return lw_max((int32_t)(SEGMENT_BYTES / pixel) / stride, stride == 1 ? 4 : 2);
 }
 
 /* `stride` is 0 where it is not compiled in. */

@@ -11,6 +11,7 @@ enum {
   SEPARABLE_ROWS = 16 << 10,  /* between the two passes, in the first-level cache */
 };
 
+/* Results in one row of interleaved planes that repay a call of the kernel. */
 enum { ROW_VECTORS = 48 };
 
 /* Most channels in one block of NHWC. */

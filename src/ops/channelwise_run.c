@@ -51,10 +51,10 @@ static void run_staged(const task *job, const lw_region *region, lw_range channe
   const lw_channelwise *op = job->op;
   const bool is_planar = op->route == LW_ROUTE_PLANES;
   const int32_t count = is_planar ? lw_length(job->vectors) * op->lanes : lw_length(channels);
-  lw_region staged = in_scratch(job, region,
-                                is_planar || (op->multiplier == 1 && op->vector_weights > 0)
-                                    ? lw_spaced_depth(count)
-                                    : count);
+  /* Transposing and depthwise tiles both go from pixel to pixel. Other copies are faster unbroken.
+   */
+  const bool is_spaced = is_planar || (op->multiplier == 1 && op->vector_weights > 0);
+  lw_region staged = in_scratch(job, region, is_spaced ? lw_spaced_depth(count) : count);
   if (!lw_stages_output(op)) {
     staged.output = region->output;
     staged.output.data += (size_t)channels.begin * sizeof(float);

@@ -28,7 +28,7 @@ lw_region lw_subregion(const lw_region *region, const lw_range outputs[2]);
 /* Float pixels `depth` floats apart, with no gap between rows. */
 lw_view lw_pixel_view(float *pixels, const int32_t size[2], int32_t depth);
 
-/* The depth for pixels that are filled from planes, one vector of each at a time. Pixels a multiple
+/* The depth for pixels that are visited one vector of each at a time. Pixels a multiple
  * of 256 bytes apart would crowd into a few sets of the cache, so those get one more line. */
 enum { LW_CROWDED_CHANNELS = 64 };
 static inline int32_t lw_spaced_depth(int32_t channels) {
