@@ -16,7 +16,7 @@ import {
   smallJob,
   usePackedTarball,
 } from './support/apps.js';
-import { describeInBrowser, STRICT, withServer } from './support/browser.js';
+import { describeReportingPages, STRICT, withServer } from './support/browser.js';
 import { outputIn, startServing } from './support/processes.js';
 
 const packed = usePackedTarball();
@@ -95,28 +95,16 @@ function esbuildSite(sources, ...options) {
   return builtBy([...esbuild, ...entries, ...options], 'index.js', sources);
 }
 
-async function resultAt(page, url) {
-  const result = new Promise((resolve, reject) => {
-    // Firefox reports a forbidden or missing worker this way, even when the page has dealt with it.
-    page.on(
-      'pageerror',
-      (error) => /worker-src|Loading Worker/.test(error.message) || reject(error),
-    );
-    page.on('console', (message) => message.type() === 'info' && resolve(message.text()));
-  });
-  const [text] = await Promise.all([result, page.goto(url)]);
-  return JSON.parse(text);
-}
-
-const visit = (withPage, site, headers = STRICT) =>
-  withServer(site, headers, ({ url, requests }) =>
-    withPage(async (page) => ({ result: await resultAt(page, url), requests })),
-  );
+const visit = (reportAt, site, headers = STRICT) =>
+  withServer(site, headers, async ({ url, requests }) => ({
+    result: await reportAt(url),
+    requests,
+  }));
 
 const wasmFilesIn = (site) => filesAt(site).filter((file) => file.endsWith('.wasm'));
 
-async function expectSmallAndWorking(withPage, site) {
-  const { result, requests } = await visit(withPage, site);
+async function expectSmallAndWorking(reportAt, site) {
+  const { result, requests } = await visit(reportAt, site);
   expect(result).toEqual(JOB_RESULT);
   const fetched = requests.filter((path) => path !== '/');
   expect(fetched.filter((path) => path.endsWith('.wasm'))).toHaveLength(1);
@@ -125,10 +113,10 @@ async function expectSmallAndWorking(withPage, site) {
 }
 
 for (const browser of BROWSERS) {
-  describeInBrowser(browser, `a page in ${browser}`, (withPage) => {
+  describeReportingPages(browser, `a page in ${browser}`, (reportAt) => {
     describe.each(Object.keys(BUILDERS))('%s', (builder) => {
       test.each(Object.keys(PLACES))('runs in %s, within 64 KiB', (place) =>
-        expectSmallAndWorking(withPage, siteOf(builder, PLACES[place])),
+        expectSmallAndWorking(reportAt, siteOf(builder, PLACES[place])),
       );
 
       test.each([
@@ -136,7 +124,7 @@ for (const browser of BROWSERS) {
         ['one thread if not', {}, 1],
       ])('runs a model in the page and in a worker, on %s', async (_, headers, threads) => {
         const site = siteOf(builder, modelInBoth);
-        const { result } = await visit(withPage, site, { ...STRICT, ...headers });
+        const { result } = await visit(reportAt, site, { ...STRICT, ...headers });
         expect(result).toEqual(bothOn(threads));
       });
     });
@@ -148,7 +136,7 @@ for (const browser of BROWSERS) {
       }));
       const command = [...npmTool('vite'), '--host', '127.0.0.1', '--port', '0'];
       const { url, stop } = await startServing(app, command);
-      expect(await withPage((page) => resultAt(page, url)).finally(stop)).toEqual(bothOn(2));
+      expect(await reportAt(url).finally(stop)).toEqual(bothOn(2));
     });
 
     test('loads with one thread if the worker file is missing or forbidden', async () => {
@@ -156,7 +144,7 @@ for (const browser of BROWSERS) {
         'src/index.js': modelJob(bringIn) + reportTo('console.info'),
       }));
       const resultWith = async (headers) =>
-        (await visit(withPage, site, { ...ISOLATED, ...headers })).result;
+        (await visit(reportAt, site, { ...ISOLATED, ...headers })).result;
       expect(await resultWith({ 'Content-Security-Policy': "worker-src 'none'" })).toEqual(
         modelResult(1),
       );
@@ -166,7 +154,7 @@ for (const browser of BROWSERS) {
 
     test('says which file failed, and why', async () => {
       const site = plainSite(onMainThread);
-      const failure = async (headers) => (await visit(withPage, site, headers)).result.error;
+      const failure = async (headers) => (await visit(reportAt, site, headers)).result.error;
       expect(await failure({ 'Content-Security-Policy': "script-src 'self'" })).toMatch(
         /Content Security|CSP/,
       );
@@ -186,13 +174,13 @@ for (const browser of BROWSERS) {
       ['the main thread', ['--format=esm']],
       ['a worker', ['--format=esm']],
     ])('esbuild runs in %s, given %j', async (place, options) => {
-      const { result } = await visit(withPage, esbuildSite(PLACES[place], ...options));
+      const { result } = await visit(reportAt, esbuildSite(PLACES[place], ...options));
       expect(result).toEqual(JOB_RESULT);
     });
 
     test("esbuild runs a model on one thread, and leaves the app's worker.js alone", async () => {
       const site = esbuildSite(modelInBoth, '--format=esm');
-      const { result, requests } = await visit(withPage, site, ISOLATED);
+      const { result, requests } = await visit(reportAt, site, ISOLATED);
       expect(result).toEqual(bothOn(1));
       expect(requests.filter((path) => path === '/worker.js')).toHaveLength(1);
     });
@@ -206,8 +194,8 @@ for (const browser of BROWSERS) {
         }
         return site;
       }
-      await expectSmallAndWorking(withPage, siteWithFiles(onMainThread));
-      const { result } = await visit(withPage, siteWithFiles(modelInBoth), ISOLATED);
+      await expectSmallAndWorking(reportAt, siteWithFiles(onMainThread));
+      const { result } = await visit(reportAt, siteWithFiles(modelInBoth), ISOLATED);
       expect(result).toEqual(bothOn(2));
     });
 
@@ -221,7 +209,7 @@ for (const browser of BROWSERS) {
         added.push(...state().filter((name) => !before.includes(name)).map(String));
         console.info(JSON.stringify(added));`;
       const site = plainSite(() => ({ 'src/index.js': source }));
-      expect((await visit(withPage, site, ISOLATED)).result).toEqual([]);
+      expect((await visit(reportAt, site, ISOLATED)).result).toEqual([]);
     });
   });
 }

@@ -8,7 +8,7 @@ import { inProject } from '../js/scripts/paths.js';
 import { BROWSERS } from '../js/web/browsers.js';
 import { ISOLATED } from '../js/web/server.js';
 import { buildSite } from '../js/web/site.js';
-import { describeInBrowser, STRICT, withServer } from './support/browser.js';
+import { describeReportingPages, STRICT, withServer } from './support/browser.js';
 import { withHandover, withWorkers } from './support/handover.js';
 import { thrownBy } from './support/instance.js';
 import { outputIn } from './support/processes.js';
@@ -202,20 +202,19 @@ describe('in a process of its own, workers', () => {
 
 let site;
 for (const browser of BROWSERS) {
-  describeInBrowser(browser, `in an isolated ${browser} page`, (withPage) => {
+  describeReportingPages(browser, `in an isolated ${browser} page`, (reportAt) => {
     beforeAll(async () => {
-      const files = { 'index.html': 'js/web/blank.html', model: MODEL };
+      const files = { 'index.html': 'test/support/thread-page.html', model: MODEL };
       site ??= await buildSite('threads', 'test/support/thread-page.js', files);
     });
 
-    test.each(['the main thread', 'a worker'])('threads pass every check from %s', (place) =>
-      withServer(site, { ...ISOLATED, ...STRICT }, ({ url }) =>
-        withPage(async (page) => {
-          await page.goto(url);
-          const report = async (name) => (await import('/page.js')).PLACES[name]();
-          expect(await page.evaluate(report, place)).toEqual(OUTCOMES_OF_TROUBLE);
-        }),
-      ),
+    test.each([
+      ['the main thread', ''],
+      ['a worker', '?in-worker'],
+    ])('threads pass every check from %s', (_, query) =>
+      withServer(site, { ...ISOLATED, ...STRICT }, async ({ url }) => {
+        expect(await reportAt(url + query)).toEqual(OUTCOMES_OF_TROUBLE);
+      }),
     );
   });
 }

@@ -15,6 +15,9 @@ const PROGRAMS = {
 /** @type {BrowserName[]} */
 export const BROWSERS = ['chromium', 'firefox'];
 
+/** Without this, Firefox asks Mozilla's servers for settings, whatever its profile says. */
+export const BROWSER_ENV = { ...process.env, MOZ_REMOTE_SETTINGS_DEVTOOLS: '1' };
+
 /** @param {EngineName} name */
 const settingOf = (name) => `LANEWISE_${name.toUpperCase()}`;
 
@@ -58,6 +61,7 @@ export async function launchBrowser(name, extraArgs = []) {
   return puppeteer.launch({
     browser: name === 'chromium' ? 'chrome' : name,
     executablePath,
+    env: BROWSER_ENV,
     args: [...(name === 'chromium' ? chromiumArgs : []), ...extraArgs],
     // Firefox is slow to start while other suites keep the cores busy.
     timeout: 120_000,

@@ -9,16 +9,18 @@ async function checkThreads() {
   return checks.outcomesOfTrouble(load);
 }
 
-const report = () => checkThreads().catch((error) => `${error.message}\n${error.stack}`);
+const checkHere = () => checkThreads().catch((error) => `${error.message}\n${error.stack}`);
 
-export const PLACES = {
-  'the main thread': report,
-  'a worker': () =>
-    new Promise((resolve, reject) => {
-      const worker = new globalThis.Worker(import.meta.url, { type: 'module' });
-      worker.onmessage = ({ data }) => resolve(data);
-      worker.onerror = reject;
-    }),
-};
+const checkInWorker = () =>
+  new Promise((resolve) => {
+    const worker = new globalThis.Worker(import.meta.url, { type: 'module' });
+    worker.onmessage = ({ data }) => resolve(data);
+    worker.onerror = ({ message }) => resolve(`the worker failed: ${message}`);
+  });
 
-if (!globalThis.document) report().then((result) => globalThis.postMessage(result));
+if (globalThis.document) {
+  const check = globalThis.location.search === '?in-worker' ? checkInWorker : checkHere;
+  check().then((result) => console.info(JSON.stringify(result)));
+} else {
+  checkHere().then((result) => globalThis.postMessage(result));
+}
