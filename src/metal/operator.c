@@ -2,6 +2,7 @@
 #include "metal/metal.h"
 #include "ops/conv.h"
 #include "ops/memory.h"
+#include "ops/winograd_guard.h"
 
 #include <string.h>
 
@@ -126,7 +127,7 @@ static lw_shader choose_shader(const lw_filter *filter, const lw_geometry *geome
   const bool is_wide = lw_min(inputs, filter->outputs / filter->groups) >= FEWEST_WINOGRAD_CHANNELS;
   if (algorithm == LW_ALGORITHM_WINOGRAD ||
       (algorithm == LW_ALGORITHM_AUTO && is_wide && lw_suits_winograd(geometry->axis) &&
-       !lw_hides_a_corner(geometry, filter))) {
+       lw_filter_imbalance(geometry, filter) <= lw_bearable_imbalance(filter->size[LW_X] + 1))) {
     return filter->size[LW_X] == 3 ? LW_SHADER_SOURCE_3X3 : LW_SHADER_SOURCE_5X5;
   }
   return inputs == 1 ? LW_SHADER_DEPTHWISE : LW_SHADER_DIRECT;

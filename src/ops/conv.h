@@ -59,11 +59,6 @@ lw_range lw_vectors_of(const lw_conv *op, lw_range panels);
 
 bool lw_suits_winograd(const lw_axis axis[2]);
 
-/* Winograd's rounding errors grow with every cell times every tap, but a corner of the image meets
- * only some taps. True if those are nearly zero, as in a shift: a large corner could then swamp
- * sums that it has no part in. */
-bool lw_hides_a_corner(const lw_geometry *geometry, const lw_filter *filter);
-
 /* The Winograd tile to use, or NULL for direct convolution. */
 const lw_winograd *lw_choose_algorithm(const lw_conv *op, const lw_filter *filter,
                                        const lw_conv_options *options);

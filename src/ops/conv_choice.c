@@ -1,4 +1,5 @@
 #include "ops/conv.h"
+#include "ops/winograd_guard.h"
 
 /* Costs are measured, in the time of one vector multiply-add of the matrix product. */
 #define TRANSFORM_COST 12.0F     /* of a vector of channels at one point, in or out */
@@ -23,43 +24,6 @@ static float product_cost(float rows, float filter_vectors, float filter_bytes) 
                               : reading + UNHIDDEN_SHARE * arithmetic;
 }
 
-/* The largest of a sample of one tap's weights. */
-static float tap_size(const lw_filter *filter, int32_t inputs, int32_t tap) {
-  enum { SAMPLES = 64 };
-  const float *weights = filter->data + (size_t)tap * filter->tap_step;
-  const int32_t pairs = inputs * filter->outputs;
-  float largest = 0;
-  for (int32_t pair = 0; pair < pairs; pair += (pairs / SAMPLES) | 1) {
-    const float size = __builtin_fabsf(weights[(size_t)(pair % inputs) * filter->input_step +
-                                               (size_t)(pair / inputs) * filter->output_step]);
-    if (size > largest) largest = size;
-  }
-  return largest;
-}
-
-bool lw_hides_a_corner(const lw_geometry *geometry, const lw_filter *filter) {
-  const lw_axis *axis = geometry->axis;
-  const int32_t kernel = axis[LW_X].kernel;
-  float largest = 0, met[4] = {0};
-  for (int32_t tap = 0; tap < kernel * kernel; tap++) {
-    const float size = tap_size(filter, geometry->channels / filter->groups, tap);
-    if (size > largest) largest = size;
-    for (int corner = 0; corner < 4; corner++) {
-      bool meets = size > met[corner];
-      for (int i = LW_Y; i <= LW_X; i++) {
-        const int32_t cell = corner >> i & 1 ? axis[i].in - 1 : 0;
-        meets &= lw_holds((lw_range){0, axis[i].out},
-                          cell + axis[i].pad - (i == LW_Y ? tap / kernel : tap % kernel));
-      }
-      if (meets) met[corner] = size;
-    }
-  }
-  for (int corner = 0; corner < 4; corner++) {
-    if (met[corner] * 32 <= largest) return true;
-  }
-  return false;
-}
-
 /* Estimates each algorithm's time for one group, and takes the least. Larger tiles need fewer
  * products per output, but waste more at the edges and have larger filters to read and to make. */
 const lw_winograd *lw_choose_algorithm(const lw_conv *op, const lw_filter *filter,
@@ -79,6 +43,7 @@ const lw_winograd *lw_choose_algorithm(const lw_conv *op, const lw_filter *filte
                               (op->vectors == 1 ? THIN_COST : 1) +
                           pixels * (window + vectors * RESULT_COST));
   const lw_winograd *best = NULL;
+  float imbalance = 0; /* found only when needed, as that reads the whole filter */
 
   for (const lw_winograd *tile = op->kernels->winograd;
        tile < op->kernels->winograd + LW_WINOGRAD_TILES; tile++) {
@@ -92,12 +57,13 @@ const lw_winograd *lw_choose_algorithm(const lw_conv *op, const lw_filter *filte
     float cost = images * (product_cost(tiles, weights, weights * vector_bytes) +
                            tiles * (transforms + TILE_COST));
     if (options->runs_once) cost += weights * vector_bytes * PACKED_BYTE_COST;
-    if (cost < least || (is_forced && !best)) {
-      least = cost;
-      best = tile;
-    }
+    if (cost >= least && (best || !is_forced)) continue;
+    if (!is_forced && imbalance == 0) imbalance = lw_filter_imbalance(&op->geometry, filter);
+    if (imbalance > lw_bearable_imbalance(lw_winograd_side(tile))) continue;
+    least = cost;
+    best = tile;
   }
-  return best && !is_forced && lw_hides_a_corner(&op->geometry, filter) ? NULL : best;
+  return best;
 }
 
 /* In place, each row of outputs is a product of its own, and all the cells under a block are

@@ -6,20 +6,20 @@
 
 #include <math.h>
 
-enum { SEEDS = 4, SIDE = 24, OUTPUTS = 16 };
+enum { SEEDS = 4, SIDE = 24, OUTPUTS = 16, LARGEST_TILE = 6 };
 
 /* Inputs and weights lie within 1 of their means. */
 typedef struct {
   const char *name;
   int32_t channels;
   float input_mean, weight_mean;
+  bool has_spike; /* one input is huge, at each place in a tile in turn */
 } data_kind;
 
-static const data_kind kinds[] = {{"Signed", 32, 0, 0},
-                                  {"Mean 100", 32, 100, 0},
-                                  {"All positive", 32, 100, 1},
-                                  {"512 signed", 512, 0, 0},
-                                  {"512 positive", 512, 100, 1}};
+static const data_kind kinds[] = {
+    {"Signed", 32, 0, 0, false},          {"Mean 100", 32, 100, 0, false},
+    {"All positive", 32, 100, 1, false},  {"512 signed", 512, 0, 0, false},
+    {"512 positive", 512, 100, 1, false}, {"Spike", 32, 0, 0, true}};
 
 static void shift(const array *values, float mean) {
   for (size_t i = 0; i < values->count; i++) ((float *)values->data)[i] += mean;
@@ -48,10 +48,15 @@ static double worst_error(int32_t tile, lw_algorithm algorithm, const data_kind 
   spec call = winograd_spec(tile, SIDE, kind->channels, OUTPUTS);
   call.conv.algorithm = algorithm;
   double worst = 0;
-  for (call.seed = 1; call.seed <= SEEDS; call.seed++) {
+  const uint32_t seeds = kind->has_spike ? LARGEST_TILE * LARGEST_TILE : SEEDS;
+  for (call.seed = 1; call.seed <= seeds; call.seed++) {
     job work = make_job(&call);
     shift(&work.input, kind->input_mean);
     shift(&work.filter, kind->weight_mean);
+    if (kind->has_spike) {
+      const size_t y = SIDE / 2 + call.seed / LARGEST_TILE, x = SIDE / 2 + call.seed % LARGEST_TILE;
+      ((float *)work.input.data)[(y * SIDE + x) * (size_t)kind->channels] *= 1e7F;
+    }
     exact *expected = reference(&work);
     for (lw_isa isa = LW_ISA_SCALAR; lw_isa_name(isa); isa++) {
       if (!lw_isa_is_supported(isa)) continue;
