@@ -26,9 +26,15 @@ INLINE void store_two(const half_constants *k, bool is_half, char *first, char *
 /* One element, for runs that are shorter than a vector. */
 INLINE void move_element(const half_constants *k, bool from_half, bool to_half, const char *from,
                          char *to) {
-  uint16_t halves[LANES] = {from_half ? *(const uint16_t *)from : 0};
+  _Alignas(float) uint16_t halves[2 * LANES];
   vec values[2];
   if (from_half) {
+    /* A whole vector is stored, since a load that is wider than the last store stalls. */
+    const union {
+      uint16_t halves[2];
+      float lane;
+    } first = {{*(const uint16_t *)from, 0}};
+    vec_store((float *)halves, vec_splat(first.lane));
     vec_load_halves(k, halves, halves, values);
     *(float *)to = vec_first(values[0]);
   } else if (to_half) {
