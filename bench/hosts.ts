@@ -27,7 +27,7 @@ export interface Host {
   close(): Promise<void>;
 }
 
-function inFreshProcess<Result>(...command: string[]): Promise<Result> {
+export function inFreshProcess<Result>(...command: string[]): Promise<Result> {
   const output = execFileSync(process.execPath, command, { encoding: 'utf8' });
   return Promise.resolve(JSON.parse(output) as Result);
 }

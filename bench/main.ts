@@ -12,6 +12,7 @@ import { runModelStartup } from './models/startup.ts';
 import { DEFAULT_MODES, MODE_NAMES } from './modes.ts';
 import type { Lanewise } from './ours.ts';
 import { runStartup } from './startup.ts';
+import { runWeightMemory } from './weight-memory.ts';
 
 const USAGE = `npm run bench -- [options]
   --op LIST       some of ${OPS.join()}
@@ -23,6 +24,7 @@ const USAGE = `npm run bench -- [options]
   --browser NAME  run in ${BROWSERS.join(' or ')}, not in Node
   --startup       time each engine from import to first result; in a browser, sizes too
   --rounds N      fresh starts of each engine for --startup (default 7)
+  --memory        the memory that each engine keeps for an ungrouped conv's weights, in Node
   --models        race LiteRT.js on MediaPipe's models; with --startup, memory too
   --model FILE    the same on a .tflite file of your own (repeat it for more)
   --threads N     compare N threads with one; for layers, with the peers' threads too
@@ -60,6 +62,7 @@ async function main(): Promise<void> {
       browser: { type: 'string' },
       startup: { type: 'boolean' },
       rounds: { type: 'string', default: '7' },
+      memory: { type: 'boolean' },
       models: { type: 'boolean' },
       model: { type: 'string', multiple: true, default: [] },
       threads: { type: 'string', default: '1' },
@@ -80,7 +83,10 @@ async function main(): Promise<void> {
     throw new RangeError(`--seconds takes a positive number, not "${values.seconds}"`);
   }
   const layers = readLayers(values.layers).filter(
-    (layer) => ops.includes(layer.op) && label(layer).includes(values.filter),
+    (layer) =>
+      ops.includes(layer.op) &&
+      label(layer).includes(values.filter) &&
+      (!values.memory || (layer.op === 'conv' && layer.groups === 1)),
   );
   const ownModels = values.model.map((path) => resolve(process.env.INIT_CWD ?? '', path));
   const allModels = [...(values.models ? mediaPipeModels() : []), ...ownModels];
@@ -98,6 +104,9 @@ async function main(): Promise<void> {
   }
   if (values.profile && paths.length === 0) {
     throw new RangeError('--profile needs --models or --model');
+  }
+  if (values.memory && (values.browser || values.startup || threads > 1 || paths.length > 0)) {
+    throw new RangeError('--memory does not go with --browser, --startup, --threads or models');
   }
   const browser = BROWSERS.find((name) => name === values.browser);
   if (browser !== values.browser) {
@@ -121,6 +130,8 @@ async function main(): Promise<void> {
     } else if (threads > 1) {
       const cores = availableParallelism();
       report = await host.runThreadSuite({ cpu, engine, layers, seconds, build, threads, cores });
+    } else if (values.memory) {
+      report = await runWeightMemory(layers);
     } else if (values.startup) {
       report = await runStartup(host, cpu, rounds);
     } else {

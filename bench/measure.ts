@@ -3,7 +3,7 @@ import { taps, type Layer } from './layer.ts';
 import { applies, MODES, peerMode, type Mode, type ModeName, type PeerMode } from './modes.ts';
 import { compile, enter, type Lanewise } from './ours.ts';
 import type { Peer } from './peers/peer.ts';
-import { assertAgree, elementCount, inNhwc, makeProblem, type Problem } from './problem.ts';
+import { assertAgree, elementCount, inNhwc, makeProblem, tensorElements } from './problem.ts';
 import { enterRival, netTime, type Rival } from './rival.ts';
 import { race } from './timing.ts';
 
@@ -17,8 +17,8 @@ export interface Measurement {
   ours: Partial<Record<ModeName, number>>;
   /** Each peer's time, by its name. */
   peers: Partial<Record<PeerMode, Record<string, number>>>;
-  /** For `conv`: the time to make a plan, and the bytes it holds besides its input and output. */
-  plan?: { time: number; bytes: number };
+  /** For `conv`: the time to make a plan. */
+  plan?: number;
 }
 
 export interface Setting {
@@ -26,17 +26,6 @@ export interface Setting {
   peers: Peer[];
   modes: ModeName[];
   seconds: number;
-}
-
-const tensorElements = ({ input, outputShape }: Problem): number =>
-  input.nhwc.data.length + elementCount(outputShape);
-
-function planBytes(lw: Lanewise, problem: Problem): number {
-  const before = lw.bytesInUse;
-  const plan = compile(lw, problem, MODES.nhwc);
-  const held = lw.bytesInUse - before;
-  plan.dispose();
-  return held - tensorElements(problem) * Float32Array.BYTES_PER_ELEMENT;
 }
 
 /** Checks lanewise's results against every peer's, then times them all in one race. */
@@ -82,6 +71,6 @@ export async function measure(layer: Layer, setting: Setting): Promise<Measureme
     copy: time(copy),
     ours: Object.fromEntries(entries.map(({ name, job }) => [name, time(job)])),
     peers: Object.fromEntries([...peerModes].map((mode) => [mode, peerTimes(mode)])),
-    ...(timesSetUp && { plan: { time: time(makePlan), bytes: planBytes(lw, problem) } }),
+    ...(timesSetUp && { plan: time(makePlan) }),
   };
 }

@@ -112,3 +112,7 @@ export function assertAgree(problem: Problem, a: Answer, b: Answer): void {
     `${where}: at n,y,x,c = ${cell.join()} ${a.name} gave ${left[at]} but ${b.name} ${right[at]}`,
   );
 }
+
+/** Of the input and the output together. */
+export const tensorElements = ({ input, outputShape }: Problem): number =>
+  input.nhwc.data.length + elementCount(outputShape);

@@ -1,4 +1,4 @@
-import { hasFilter, label, taps, type Layer, type Op } from './layer.ts';
+import { hasFilter, label, type Layer, type Op } from './layer.ts';
 import type { Measurement } from './measure.ts';
 import { applies, MODES, peerMode, type ModeName, type PeerMode } from './modes.ts';
 import { groups, SLOWDOWN_LIMITS, type Target } from './targets.ts';
@@ -58,10 +58,8 @@ const rateColumn = (title: string, mode: ModeName): Column => ({
 
 const COPY_COLUMN: Column = { title: 'copy', width: 6, cell: ({ copy }) => microseconds(copy) };
 
-const kibibytes = (bytes: number): string => (bytes / 1024).toFixed(0);
-
 const SET_UP_COLUMNS: Column[] = [
-  { title: 'plan', width: 6, cell: ({ plan }) => plan && microseconds(plan.time) },
+  { title: 'plan', width: 6, cell: ({ plan }) => (plan ? microseconds(plan) : undefined) },
   {
     title: 'peer set-up',
     width: 13,
@@ -75,8 +73,6 @@ const SET_UP_COLUMNS: Column[] = [
         ),
       ),
   },
-  { title: 'plan KiB', width: 9, cell: ({ plan }) => plan && kibibytes(plan.bytes) },
-  { title: 'filter KiB', width: 10, cell: ({ layer }) => kibibytes(taps(layer) * layer.co * 4) },
 ];
 
 /** The table for layers of one operator. Each peer column stands before the modes that race it. */

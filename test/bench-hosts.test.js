@@ -23,6 +23,14 @@ test("a model's start-up and memory are measured beside LiteRT's", () => {
   expect(output).toMatch(/^face_detection_short_range( +[\d.]+ \/ [\d.]+){4}$/m);
 });
 
+test('each engine is found to keep at least one copy of a filter', () => {
+  const row = bench('--memory', '--filter', '14x14x256').match(/3x3\/1 +(.*)/)[1];
+  const [filter, ...engines] = row.split(/ +/).map(Number);
+  expect(filter).toBe((9 * 256 * 256 * 4) / 1024);
+  expect(engines).toHaveLength(4);
+  for (const kept of engines) expect(kept / filter).toBeGreaterThan(0.95);
+});
+
 function expectThreadTable(host, threads, counts, verdict) {
   const layer = ['--op', 'maxpool', '--filter', 'ResNet', '--seconds', '0.05'];
   const output = bench(...host, '--threads', String(threads), ...layer);
@@ -64,6 +72,7 @@ describeWithEngine('firefox', 'the benchmark in firefox', () => {
 test.each([
   [['--browser', 'lynx'], '--browser takes chromium or firefox, not "lynx"'],
   [['--startup', '--threads', '2'], 'do not go with --startup'],
+  [['--memory', '--startup'], '--memory does not go with'],
   [['--startup', '--rounds', '0'], '--rounds takes a positive integer'],
 ])('the benchmark refuses %j', (args, message) => {
   expect(() => bench(...args)).toThrow(message);

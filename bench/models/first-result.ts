@@ -1,3 +1,4 @@
+import { watchMemories } from '../wasm-memory.ts';
 import { noiseFor } from './data.ts';
 import type { ModelEngine, Platform } from './engine.ts';
 
@@ -26,24 +27,6 @@ export interface ModelStart {
   processBytes: number;
 }
 
-/** Neither engine shows its memory, so this collects every one that a module imports or exports. */
-function watchMemories(): WebAssembly.Memory[] {
-  const memories: WebAssembly.Memory[] = [];
-  type Made = WebAssembly.Instance | WebAssembly.WebAssemblyInstantiatedSource;
-  for (const name of ['instantiate', 'instantiateStreaming'] as const) {
-    const instantiate = WebAssembly[name] as (...given: unknown[]) => Promise<Made>;
-    Reflect.set(WebAssembly, name, async (...given: unknown[]) => {
-      const made = await instantiate(...given);
-      const { exports } = 'instance' in made ? made.instance : made;
-      const imported = (given[1] as { env?: WebAssembly.ModuleImports } | undefined)?.env?.memory;
-      const found = new Set([imported, ...Object.values(exports)]);
-      memories.push(...[...found].filter((it) => it instanceof WebAssembly.Memory));
-      return made;
-    });
-  }
-  return memories;
-}
-
 /** Call it once in a process or a page. */
 export async function modelStart(
   name: EngineName,
@@ -51,7 +34,7 @@ export async function modelStart(
   platform: Platform,
 ): Promise<ModelStart> {
   const file = await platform.read(path);
-  const memories = watchMemories();
+  const wasmBytes = watchMemories();
   const bytesBefore = platform.peakBytes?.() ?? 0;
   const start = performance.now();
   const compile = await ENGINES[name](platform);
@@ -62,11 +45,10 @@ export async function modelStart(
   const ready = performance.now();
   await model.run(inputs);
   const fromFile = compiled - loaded + (performance.now() - ready);
-  if (memories.length === 0) throw new Error(`the memory of ${name} was not found`);
   return {
     fromFile,
     fromImport: loaded - start + fromFile,
-    wasmBytes: memories.reduce((sum, { buffer }) => sum + buffer.byteLength, 0),
+    wasmBytes: wasmBytes(),
     processBytes: (platform.peakBytes?.() ?? 0) - bytesBefore,
   };
 }

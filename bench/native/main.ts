@@ -10,6 +10,9 @@ import type { Target } from '../targets.ts';
 /** In the order of `operation` in test/native/job.h. */
 const OPS: readonly Op[] = ['dwconv', 'conv', 'maxpool', 'avgpool'];
 
+/** Ours: NHWC float32, NCHW float32, and NHWC halves. The peers always run float32. */
+const VARIANTS = ['nhwc', 'nchw', 'half'];
+
 const TARGETS: Record<string, Target> = {
   dwconv: { mean: 1.3, worst: 0.9 },
   maxpool: { mean: 1.3, worst: 0.9 },
@@ -60,25 +63,30 @@ if (process.platform === 'darwin') {
   // Metal's time includes copying the input and output, and waiting for the GPU.
   printRow('microseconds', 'CPU', 'Metal', 'ratio');
   for (const layer of layers) {
-    const { lanewise, Metal } = race(layer, seconds);
-    printRow(name(layer), lanewise.toFixed(1), Metal.toFixed(1), times(lanewise / Metal));
+    const { nhwc: cpu, Metal } = race(layer, seconds);
+    printRow(name(layer), cpu.toFixed(1), Metal.toFixed(1), times(cpu / Metal));
   }
 } else {
-  printRow('microseconds', 'lanewise', 'oneDNN', 'XNNPACK', 'ratio');
+  printRow('microseconds', 'oneDNN', 'XNNPACK', ...VARIANTS.flatMap((each) => [each, 'ratio']));
   const raced = layers.map((layer) => {
-    const { lanewise, oneDNN = Infinity, XNNPACK = Infinity } = race(layer, seconds);
-    const value = Math.min(oneDNN, XNNPACK) / lanewise;
-    const cells = [lanewise, oneDNN, XNNPACK].map((time) => time.toFixed(1));
-    printRow(name(layer), ...cells, times(value));
-    return { layer, value };
+    const { oneDNN = Infinity, XNNPACK = Infinity, ...ours } = race(layer, seconds);
+    const ratios = VARIANTS.map((variant) => Math.min(oneDNN, XNNPACK) / ours[variant]);
+    const cells = VARIANTS.flatMap((variant, at) => [ours[variant].toFixed(1), times(ratios[at])]);
+    printRow(name(layer), oneDNN.toFixed(1), XNNPACK.toFixed(1), ...cells);
+    return { layer, ratios };
   });
-  // Neither peer has a kernel for a dilated average.
-  const scores = raced.filter(({ value }) => value < Infinity);
-  scores.sort((a, b) => a.value - b.value);
-  for (const [group, target] of Object.entries(TARGETS)) {
-    const members = scores.filter(
-      ({ layer }) => (fitsWinograd(layer) && layer.c >= 32 ? 'winograd' : layer.op) === group,
-    );
-    for (const line of summaryLine(group, members, target)) console.log(line);
+  for (const [at, variant] of VARIANTS.entries()) {
+    console.log(`\n${variant}`);
+    // Neither peer has a kernel for a dilated average.
+    const scores = raced
+      .map(({ layer, ratios }) => ({ layer, value: ratios[at] }))
+      .filter(({ value }) => value < Infinity)
+      .sort((a, b) => a.value - b.value);
+    for (const [group, target] of Object.entries(TARGETS)) {
+      const members = scores.filter(
+        ({ layer }) => (fitsWinograd(layer) && layer.c >= 32 ? 'winograd' : layer.op) === group,
+      );
+      for (const line of summaryLine(group, members, target)) console.log(line);
+    }
   }
 }

@@ -2,12 +2,13 @@
  * microseconds of each one's best slice as JSON. main.ts passes the arguments. */
 #include "cases.h"
 #include "entrant.h"
+#include "reference.h"
 
 #include <math.h>
 #include <time.h>
 
 enum { OP = 1, N, H, W, C, OUTPUTS, K, KH, S, D, GROUPS, IS_SAME, MILLISECONDS, ARGUMENTS };
-enum { MOST_ENTRANTS = 6, FEWEST_ROUNDS = 5, SLICE_MICROSECONDS = 2000 };
+enum { MOST_ENTRANTS = 8, FEWEST_ROUNDS = 5, SLICE_MICROSECONDS = 2000 };
 
 typedef struct {
   lw_plan *plan;
@@ -23,12 +24,26 @@ static void run_ours(void *state) {
 
 static entrant *enter_ours(const job *work, const char *name, lw_device device, entrant *next) {
   our_call *call = zeroed(1, sizeof *call);
-  *call = (our_call){plan_job(work, &(lw_plan_options){.device = device}),
-                     aligned_floats(work->input.data, work->input.count),
+  void *input = aligned_floats(NULL, work->input.count);
+  memcpy(input, work->input.data, work->input.count * element_bytes(work->input.dtype));
+  *call = (our_call){plan_job(work, &(lw_plan_options){.device = device}), input,
                      aligned_floats(NULL, work->output_count)};
   run_ours(call);
   *next = (entrant){name, run_ours, call, call->output};
   return next + 1;
+}
+
+/* The peers have no result of this layout or type to compare with, so the reference does. */
+static entrant *enter_variant(spec call, const char *name, lw_layout layout, lw_dtype dtype,
+                              entrant *next) {
+  call.window.layout = layout;
+  call.dtype = dtype;
+  const job work = make_job(&call);
+  entrant *end = enter_ours(&work, name, LW_DEVICE_CPU, next);
+  exact *expected = reference(&work);
+  check_output(&work, expected, ((our_call *)next->state)->output, false, name);
+  free(expected);
+  return end;
 }
 
 static double microseconds(void) {
@@ -71,13 +86,17 @@ int main(int argc, char **argv) {
   call.window.clamp = (lw_clamp){has_filter(&call), 0, 6};
   const job work = make_job(&call);
 
-  entrant entrants[MOST_ENTRANTS], *next = enter_ours(&work, "lanewise", LW_DEVICE_CPU, entrants);
+  entrant entrants[MOST_ENTRANTS], *next = enter_ours(&work, "nhwc", LW_DEVICE_CPU, entrants);
 #ifdef __APPLE__
-  const ptrdiff_t count = enter_ours(&work, "Metal", LW_DEVICE_METAL, next) - entrants;
+  next = enter_ours(&work, "Metal", LW_DEVICE_METAL, next);
 #else
-  const ptrdiff_t count = enter_onednn(&work, enter_xnnpack(&work, next)) - entrants;
+  next = enter_onednn(&work, enter_xnnpack(&work, next));
 #endif
-  for (int i = 1; i < count; i++) check_agreement(&work, entrants, &entrants[i]);
+  for (const entrant *peer = entrants + 1; peer < next; peer++)
+    check_agreement(&work, entrants, peer);
+  next = enter_variant(call, "nchw", LW_LAYOUT_NCHW, LW_FLOAT32, next);
+  next = enter_variant(call, "half", LW_LAYOUT_NHWC, LW_FLOAT16, next);
+  const ptrdiff_t count = next - entrants;
 
   double best[MOST_ENTRANTS] = {0};
   const double end = microseconds() + 1e3 * given[MILLISECONDS];

@@ -1,0 +1,32 @@
+// The fresh Node process in which the bytes that one peer keeps for a layer's weights are found.
+import type { Layer } from './layer.ts';
+import type { PeerName } from './peers/loaders.ts';
+import { NODE_PEERS } from './peers/node.ts';
+import { makeProblem } from './problem.ts';
+import { watchMemories } from './wasm-memory.ts';
+
+/** Enough that one layer more or less hardly shows. */
+const LEAST = { layers: 50, bytes: 32 << 20 };
+
+const heapBytes = watchMemories();
+const peer = await NODE_PEERS[process.argv[2] as PeerName]();
+const layer = JSON.parse(process.argv[3]) as Layer;
+// With one window for an image, tensors take next to nothing.
+const [h, w] = [layer.kh, layer.k].map((taps) => (taps - 1) * layer.d + 1);
+const setUp = peer.prepare(makeProblem({ ...layer, n: 1, h, w, padding: 'valid' }));
+
+let layers = 0;
+
+/** A heap grows in large steps, but it is full just before each. Gives its size then. */
+async function fillHeap(): Promise<number> {
+  const size = heapBytes();
+  for (; heapBytes() === size; layers++) await (await setUp()).call();
+  return size;
+}
+
+// The first run also makes what all layers share.
+await (await setUp()).call();
+const start = await fillHeap();
+let bytes = (layers = 0);
+while (layers < LEAST.layers || bytes < LEAST.bytes) bytes = (await fillHeap()) - start;
+console.log(JSON.stringify(bytes / layers));
