@@ -61,6 +61,20 @@ test.each(['hwio', 'oihw', 'ohwi'])('one channel of one group is enough, in %s',
   }
 });
 
+test.each([
+  ['first', 0, 2],
+  ['last', SIDE - 1, 0],
+])('a huge %s row that meets only taps of zero disturbs no convolution', (_, row, keptTaps) => {
+  const size = { n: 1, h: SIDE, w: SIDE, c: 32 };
+  const options = { padding: 1, layout: 'nhwc' };
+  const job = makeJob({ seed: 1, op: 'conv', size, kernel: 3, outputs: 32, options });
+  const rowOf = ({ data }, rows, index) =>
+    data.subarray((index * data.length) / rows, ((index + 1) * data.length) / rows);
+  rowOf(job.input, SIDE, row).forEach((value, index, cells) => (cells[index] = 1e6 * value));
+  for (const taps of [0, 1, 2]) if (taps !== keptTaps) rowOf(job.filter, 3, taps).fill(0);
+  checkJob(instances, job);
+});
+
 test('the middle row of a short image is guarded too', () => {
   checkJob(instances, lopsidedJob({ kernel: 5, height: 7, cell: [3, 9] }));
 });

@@ -26,7 +26,7 @@ if(targets_x86_64 AND NOT LANEWISE_SANITIZE)
   target_compile_options(conformance-emulated PRIVATE -O1 -Wno-psabi)
   target_include_directories(conformance-emulated PRIVATE emulated)
   target_link_libraries(conformance-emulated PRIVATE conformance-objects)
-  add_test(NAME conformance-of-emulated-avx512 COMMAND conformance-emulated 3 avx512)
+  add_test(NAME conformance-of-emulated-avx512 COMMAND conformance-emulated ${LANEWISE_ONE_CASE_IN} avx512)
 endif()
 
 add_executable(refusals refusals.c allocator.c)

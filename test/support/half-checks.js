@@ -170,8 +170,6 @@ export const HALF_CHECKS = {
     for (const [name, drawCall] of Object.entries(CALLS)) {
       forSeeds(5, (seed) => {
         const draw = new Draw(seed, { isHalf: true });
-        // Sigmoid and hardswish are operators of their own, which round again.
-        draw.activation = () => draw.maybe('relu6');
         const call = drawCall(draw);
         const inputs = draw.inputs.map((x) => ({ ...heldIn(Halves, x), dtype: 'float16' }));
         for (const lw of instances) {

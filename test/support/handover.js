@@ -1,4 +1,4 @@
-// Steps in where the calling thread offers a job to its workers, which is its only Atomics.store.
+// Steps in where the calling thread offers a job to its workers, its only Atomics.store above zero.
 // These run in any engine, and use nothing outside themselves, so apps can embed their text.
 
 /** Runs `action`, and has `offer(publish, control)` make each offer that it leads to. */
