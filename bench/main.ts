@@ -131,7 +131,7 @@ async function main(): Promise<void> {
       const cores = availableParallelism();
       report = await host.runThreadSuite({ cpu, engine, layers, seconds, build, threads, cores });
     } else if (values.memory) {
-      report = await runWeightMemory(layers);
+      report = await runWeightMemory(layers, build);
     } else if (values.startup) {
       report = await runStartup(host, cpu, rounds);
     } else {

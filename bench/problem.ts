@@ -20,7 +20,7 @@ export interface Problem {
   outputShape: Shape;
 }
 
-export const elementCount = (shape: Shape): number => shape.reduce((a, b) => a * b);
+export const elementCount = (shape: number[]): number => shape.reduce((a, b) => a * b);
 
 export function randomValues(length: number, scale: number, seed: number): Floats {
   const values = new Float32Array(length);

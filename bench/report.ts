@@ -18,6 +18,9 @@ export interface Table {
 const microseconds = (time: number): string => time.toFixed(time < 100 ? 1 : 0);
 export const times = (ratio: number): string => `${ratio.toFixed(2)}x`;
 
+export const tableRow = (name: string, nameWidth: number, cells: string[], width = 10): string =>
+  name.padEnd(nameWidth) + cells.map((cell) => cell.padStart(width)).join('');
+
 export function fastest(peers: Record<string, number>): [name: string, time: number] {
   return Object.entries(peers).reduce((best, peer) => (peer[1] < best[1] ? peer : best));
 }
@@ -104,9 +107,9 @@ export interface Score {
   value: number;
 }
 
-export function scores(
-  results: Measurement[],
-  score: (result: Measurement) => number | undefined,
+export function scores<Result extends { layer: Layer }>(
+  results: Result[],
+  score: (result: Result) => number | undefined,
 ): Score[] {
   return results
     .flatMap((result) => {

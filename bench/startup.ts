@@ -3,6 +3,7 @@ import { STARTUP_LAYER, type Contender, type FirstResult } from './first-result.
 import type { Host } from './hosts.ts';
 import { label } from './layer.ts';
 import { PEER_NAMES } from './peers/loaders.ts';
+import { tableRow } from './report.ts';
 
 const CONTENDERS: readonly Contender[] = ['lanewise', ...PEER_NAMES];
 const LEAST_RATIO = 3;
@@ -19,8 +20,7 @@ async function summarize(name: Contender, runs: FirstResult[]) {
   return { name, best: times[0], median: times[times.length >> 1], gzippedBytes };
 }
 
-const line = (name: string, ...cells: string[]): string =>
-  name.padEnd(9) + cells.map((cell) => cell.padStart(13)).join('');
+const line = (name: string, ...cells: string[]): string => tableRow(name, 9, cells, 13);
 
 /** Starts each engine `rounds` times, in turns, and prints the times and download sizes. */
 export async function runStartup(host: Host, cpu: string, rounds: number) {

@@ -27,6 +27,7 @@ async function fillHeap(): Promise<number> {
 // The first run also makes what all layers share.
 await (await setUp()).call();
 const start = await fillHeap();
-let bytes = (layers = 0);
+layers = 0;
+let bytes = 0;
 while (layers < LEAST.layers || bytes < LEAST.bytes) bytes = (await fillHeap()) - start;
 console.log(JSON.stringify(bytes / layers));

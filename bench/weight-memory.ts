@@ -6,6 +6,7 @@ import { MODES } from './modes.ts';
 import { compile, type Lanewise } from './ours.ts';
 import { PEER_NAMES } from './peers/loaders.ts';
 import { makeProblem, tensorElements, type Problem } from './problem.ts';
+import { tableRow } from './report.ts';
 
 /** What a plan holds besides its input and output. */
 function planBytes(lw: Lanewise, problem: Problem): number {
@@ -17,12 +18,12 @@ function planBytes(lw: Lanewise, problem: Problem): number {
 }
 
 /** Prints the WebAssembly memory that each engine keeps for each of these dense convolutions. */
-export async function runWeightMemory(layers: Layer[]) {
+export async function runWeightMemory(layers: Layer[], build?: Lanewise['build']) {
   const program = await bundleProgram('bench/weight-memory-process.ts');
-  const lw = await load();
+  const lw = await load({ build });
   const width = Math.max(...layers.map((layer) => label(layer).length));
   const printRow = (first: string, cells: string[]): void =>
-    console.log(first.padEnd(width) + cells.map((cell) => cell.padStart(10)).join(''));
+    console.log(tableRow(first, width, cells));
 
   printRow('KiB', ['filter', 'lanewise', ...PEER_NAMES]);
   const results: { layer: Layer; bytes: Record<string, number> }[] = [];

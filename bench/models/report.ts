@@ -1,9 +1,9 @@
-import { geometricMean, times, verdict } from '../report.ts';
+import { geometricMean, tableRow, times, verdict } from '../report.ts';
 
 export const nameOf = (path: string): string => path.replace(/^.*\/|\.tflite$/g, '');
 
 export const line = (name: string, cells: string[], width = 11): string =>
-  name.padEnd(33) + cells.map((cell) => cell.padStart(width)).join('');
+  tableRow(name, 33, cells, width);
 
 export function meanAndWorst(ratios: number[], goals: { mean?: number; worst?: number }): string {
   const figure = (value: number, goal?: number): string =>

@@ -3,7 +3,7 @@ import { cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { fitsWinograd, label, type Layer, type Op } from '../layer.ts';
 import { readLayers } from '../layer-file.ts';
-import { summaryLine, times } from '../report.ts';
+import { scores, summaryLine, tableRow, times } from '../report.ts';
 import { drawLayers, parseSweep } from '../sweep/draw.ts';
 import type { Target } from '../targets.ts';
 
@@ -56,7 +56,7 @@ if (layers.length === 0) throw new RangeError('--filter matches no layer');
 
 const width = Math.max(...layers.map((layer) => name(layer).length));
 const printRow = (first: string, ...cells: string[]): void =>
-  console.log(first.padEnd(width) + cells.map((cell) => cell.padStart(10)).join(''));
+  console.log(tableRow(first, width, cells));
 
 console.log(`${cpus()[0]?.model}, one thread`);
 if (process.platform === 'darwin') {
@@ -78,12 +78,11 @@ if (process.platform === 'darwin') {
   for (const [at, variant] of VARIANTS.entries()) {
     console.log(`\n${variant}`);
     // Neither peer has a kernel for a dilated average.
-    const scores = raced
-      .map(({ layer, ratios }) => ({ layer, value: ratios[at] }))
-      .filter(({ value }) => value < Infinity)
-      .sort((a, b) => a.value - b.value);
+    const ranked = scores(raced, ({ ratios }) => ratios[at]).filter(
+      ({ value }) => value < Infinity,
+    );
     for (const [group, target] of Object.entries(TARGETS)) {
-      const members = scores.filter(
+      const members = ranked.filter(
         ({ layer }) => (fitsWinograd(layer) && layer.c >= 32 ? 'winograd' : layer.op) === group,
       );
       for (const line of summaryLine(group, members, target)) console.log(line);

@@ -4,7 +4,7 @@ import { assertOutputsAgree, noiseFor } from '../models/data.ts';
 import { litertModel } from '../models/litert.ts';
 import { ourModel } from '../models/ours.ts';
 import { tfliteFile, type Field, type FileTensor } from '../peers/tflite-file.js';
-import { randomValues } from '../problem.ts';
+import { elementCount, randomValues } from '../problem.ts';
 import { race } from '../timing.ts';
 import type { Random } from './random.ts';
 
@@ -21,10 +21,9 @@ const MOST_VALUES = 1e6;
 const INT32 = 2;
 const FLOAT_ONE = 0x3f800000;
 
-const count = (shape: number[]): number => shape.reduce((a, b) => a * b);
 const floats = (...shape: number[]): FileTensor => ({
   shape,
-  data: randomValues(count(shape), 1, 7),
+  data: randomValues(elementCount(shape), 1, 7),
 });
 const ints = (values: number[], shape = [values.length]): FileTensor => ({
   shape,
@@ -118,7 +117,7 @@ function drawImage(random: Random): Image {
   for (;;) {
     const side = random.size(4, 512);
     const image: Image = [1, side, side, random.size(1, 2048)];
-    if (count(image) <= MOST_VALUES) return image;
+    if (elementCount(image) <= MOST_VALUES) return image;
   }
 }
 

@@ -3,7 +3,7 @@ import type { Layer } from '../layer.ts';
 import { MODES } from '../modes.ts';
 import { enter, type Lanewise } from '../ours.ts';
 import type { Peer } from '../peers/peer.ts';
-import { assertAgree, elementCount, makeProblem } from '../problem.ts';
+import { assertAgree, makeProblem, tensorElements } from '../problem.ts';
 import { enterRival, netTime } from '../rival.ts';
 import { race, type Job } from '../timing.ts';
 
@@ -62,7 +62,7 @@ export async function measureThreads(
   for (const rival of rivals) assertAgree(problem, answer, rival.answer);
 
   const ours = entries.map(({ job }) => job);
-  const copy = copyJob(problem.input.nhwc.data.length + elementCount(problem.outputShape));
+  const copy = copyJob(tensorElements(problem));
   const heats = [[...ours, copy], ...rivals.map(({ jobs }) => jobs.resident)];
   const share = seconds / (PASSES * heats.length + 1);
   const best = new Map<Job, number>();

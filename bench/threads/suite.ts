@@ -1,7 +1,7 @@
 import { load } from 'lanewise';
 import { OPS, label } from '../layer.ts';
 import { loadPeers, type PeerLoaders } from '../peers/loaders.ts';
-import { fastest, summaryLine, times, verdict, type Score } from '../report.ts';
+import { fastest, scores, summaryLine, tableRow, times, verdict } from '../report.ts';
 import { warmUpPeer } from '../rival.ts';
 import type { Print, Suite } from '../suite.ts';
 import { measureThreads, type ThreadTimes } from './measure.ts';
@@ -27,11 +27,6 @@ const gain: Figure = ({ one, many }) => one / many;
 const loneGain: Figure = ({ loneOne, loneMany }) => loneOne / loneMany;
 const ratio: Figure = ({ peers, many }) => fastest(peers)[1] / many;
 
-const ranked = (results: ThreadTimes[], figure: Figure): Score[] =>
-  results
-    .map((result) => ({ layer: result.layer, value: figure(result) }))
-    .sort((a, b) => a.value - b.value);
-
 function cellsOf(result: ThreadTimes): string[] {
   const [peer, time] = fastest(result.peers);
   return [
@@ -54,14 +49,14 @@ function summary(results: ThreadTimes[], isCrowded: boolean): string[] {
     `${name} jobs (${members.length})`,
     ...summaryLine(
       'gain',
-      ranked(members, gain),
+      scores(members, gain),
       isCrowded ? undefined : { mean, worst: LEAST_GAIN },
     ),
-    ...summaryLine('lone', ranked(members, loneGain)),
-    ...summaryLine('ratio', ranked(members, ratio)),
+    ...summaryLine('lone', scores(members, loneGain)),
+    ...summaryLine('ratio', scores(members, ratio)),
   ]);
   if (!isCrowded) return lines;
-  const slowdown = 1 / ranked(results, gain)[0].value;
+  const slowdown = 1 / scores(results, gain)[0].value;
   const judged = verdict(MOST_CROWDED_SLOWDOWN, slowdown <= MOST_CROWDED_SLOWDOWN);
   return [
     ...lines,
@@ -82,8 +77,7 @@ export async function runThreadSuite(suite: ThreadSuite, loaders: PeerLoaders, p
   await print(`Threads in use: ${counts.join(', ')}\n${LEGEND}`);
 
   const nameWidth = Math.max(...layers.map((layer) => label(layer).length));
-  const line = (name: string, cells: string[]): string =>
-    name.padEnd(nameWidth) + cells.map((cell) => cell.padStart(10)).join('');
+  const line = (name: string, cells: string[]): string => tableRow(name, nameWidth, cells);
   const results: ThreadTimes[] = [];
   for (const op of OPS) {
     const chosen = layers.filter((layer) => layer.op === op);

@@ -1,6 +1,6 @@
 /** Compiles the package's WebAssembly modules, wherever they come from. */
 import { readWasm } from '#read-wasm';
-import { wrongType } from './errors.ts';
+import { classOf, wrongType } from './errors.ts';
 import type { Build } from './types.ts';
 
 /** The package's version, filled in when the library is bundled. */
@@ -52,13 +52,13 @@ function compileBytes(
   return WebAssembly.compile(bytes);
 }
 
-/** `source` is a URL, a path, bytes or a module. Tags tell which, as they hold across realms. */
+/** `source` is a URL, a path, bytes or a module. It may be of another realm. */
 export function compileModule(
   source: unknown,
   builds: readonly Build[],
   shares: boolean,
 ): Promise<Compiled> {
-  const kind = Object.prototype.toString.call(source).slice(8, -1);
+  const kind = classOf(source);
   if (kind === 'String' || kind === 'URL') {
     const location = String(source);
     const read = async () => compileBytes(new Uint8Array(await readWasm(location)), shares);

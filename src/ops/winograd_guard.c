@@ -38,8 +38,7 @@ static float largest_among(const float *sizes, int32_t kernel, lw_range rows, lw
 }
 
 static lw_range taps_met(const lw_axis *axis, int32_t cell) {
-  const int32_t end = cell + axis->pad + 1;
-  return (lw_range){lw_max(end - axis->out, 0), lw_min(end, axis->kernel)};
+  return lw_inside(axis->out - 1 - cell - axis->pad, 1, axis->kernel, axis->out);
 }
 
 /* Unless outputs are very few, a cell meets all the taps that the first or the last one does. */

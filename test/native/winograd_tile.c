@@ -32,15 +32,14 @@ void *run_with_tile(const job *work, lw_isa isa, int32_t index) {
   kernels.winograd = tiles;
 
   const spec *call = &work->spec;
-  const int32_t n = call->batch, h = call->size[0], w = call->size[1], c = call->channels;
-  const lw_tensor_type nhwc = {.shape = {n, h, w, c}}, nchw = {.shape = {n, c, h, w}};
+  const lw_tensor_type type = image_type(call->window.layout, call->dtype, call->batch,
+                                         call->size[0], call->size[1], call->channels);
   lw_plan *plan;
   lw_value input, result;
   CHECK(lw_plan_create(&(lw_plan_options){.isa = isa}, &plan) == LW_OK, "%s",
         lw_plan_message(plan));
   plan->kernels = &kernels;
-  CHECK(lw_plan_input(plan, call->window.layout == LW_LAYOUT_NCHW ? &nchw : &nhwc, &input) ==
-                LW_OK &&
+  CHECK(lw_plan_input(plan, &type, &input) == LW_OK &&
             add_operator(work, plan, input, &result) == LW_OK &&
             lw_plan_output(plan, result) == LW_OK && lw_plan_finish(plan) == LW_OK,
         "%s: %s", work->label, lw_plan_message(plan));

@@ -1,5 +1,5 @@
 import type { Lanewise } from 'lanewise';
-import { OPS, label, parseLayer, type Layer } from '../../../bench/layer.ts';
+import { label, parseLayer, type Layer } from '../../../bench/layer.ts';
 import entries from '../../../bench/layers.json' with { type: 'json' };
 import { measure, type Measurement } from '../../../bench/measure.ts';
 import { BROWSER_PEERS } from '../../../bench/peers/browser.ts';
@@ -11,9 +11,7 @@ import { element, show } from './elements.ts';
 
 const SECONDS_PER_LAYER = 0.4;
 
-export const LAYERS = (entries as Partial<Layer>[])
-  .map(parseLayer)
-  .filter(({ op }) => OPS.includes(op));
+export const LAYERS = (entries as Partial<Layer>[]).map(parseLayer);
 
 // LiteRT.js can be loaded only once in a page.
 let loadedPeers: Promise<Peer[]> | undefined;
