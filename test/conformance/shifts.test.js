@@ -1,9 +1,9 @@
 // A huge cell that meets only small taps, whose Winograd rounding would swamp the true sums.
 import { expect, test } from '@jest/globals';
 import { useEveryBuild } from '../support/builds.js';
-import { checkJob } from '../support/conformance.js';
-import { axesOf } from '../support/geometry.js';
-import { compileJob, makeJob, slidesOf } from '../support/jobs.js';
+import { checkJob } from './check.js';
+import { axesOf } from './reference/geometry.js';
+import { compileJob, makeJob, slidesOf } from './cases/jobs.js';
 
 const instances = useEveryBuild();
 const [SIDE, INPUTS, OUTPUTS] = [18, 40, 36];

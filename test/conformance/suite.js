@@ -1,7 +1,7 @@
 import { useEveryBuild } from '../support/builds.js';
-import { cases } from '../support/cases.js';
-import { checkJob, checkProperties, checkSweep } from '../support/conformance.js';
-import { operators } from '../support/operators/index.js';
+import { cases } from './cases/cases.js';
+import { checkJob, checkProperties, checkSweep } from './check.js';
+import { operators } from './cases/operators/index.js';
 
 /** Each operator has a file of its own, so that Jest's workers can share them out. */
 export function describeConformance(op) {

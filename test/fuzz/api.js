@@ -6,7 +6,7 @@ import { load } from 'lanewise';
 import { compileTflite } from 'lanewise/tflite';
 import { tfliteFile } from '../../bench/peers/tflite-file.js';
 import { randomTensor } from '../support/random.js';
-import { graphOf, input, op } from '../support/tflite/graphs.js';
+import { graphOf, input, op } from '../formats/tflite/graphs.js';
 
 const [seed, rounds] = process.argv.slice(2).map(Number);
 assert(Number.isInteger(seed) && rounds > 0, 'Usage: node api.js SEED ROUNDS');

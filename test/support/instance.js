@@ -1,7 +1,7 @@
 import { afterEach, beforeEach, expect } from '@jest/globals';
 import { load } from 'lanewise';
-import { checkSpec } from './conformance.js';
-import { compileJob, runJob } from './jobs.js';
+import { checkSpec } from '../conformance/check.js';
+import { compileJob, runJob } from '../conformance/cases/jobs.js';
 
 /** Hands each test a fresh instance of the default build, and disposes of it afterwards. */
 export function withFreshInstance(receive) {

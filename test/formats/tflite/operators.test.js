@@ -1,0 +1,125 @@
+import { compileTflite } from 'lanewise/tflite';
+import { bytesOf, modelTable, serialize, table, tfliteFile } from '../../../bench/peers/tflite-file.js';
+import { useEveryBuild } from '../../support/builds.js';
+import { randomTensor } from '../../support/random.js';
+import {
+  densified,
+  densifiedHalves,
+  floats,
+  graphOf,
+  halves,
+  input,
+  NONE,
+  op,
+  RELU,
+  sparse,
+  VALID,
+} from './graphs.js';
+import { useLitert } from './litert.js';
+import { SAMPLES } from './samples.js';
+
+const instances = useEveryBuild();
+const expectLikeLitert = useLitert(instances);
+
+// Wide enough to reach both ends of every activation.
+const noise = (ports) =>
+  ports.map(({ shape }, index) => randomTensor(shape, index + 1).data.map((value) => 8 * value));
+
+test.each(SAMPLES)('$name matches LiteRT', ({ graph }) =>
+  expectLikeLitert(
+    tfliteFile(graph),
+    (ports) => [noise(ports)],
+    () => 1e-5,
+  ),
+);
+
+function resultOf(file) {
+  const plan = compileTflite(instances[0], file);
+  const [{ data }] = plan.run(...noise(plan.inputs));
+  plan.dispose();
+  return [...data];
+}
+
+const resultOfGraph = (result) => resultOf(tfliteFile(graphOf(result)));
+
+describe('what LiteRT has no answer for equals its longer form:', () => {
+  test('CONCATENATION with a fused activation', () => {
+    const joined = (fused) => op('CONCATENATION', [input(2, 3), input(2, 4)], [2, 7], [1, fused]);
+    expect(resultOfGraph(joined(RELU))).toEqual(resultOfGraph(op('RELU', [joined(NONE)], [2, 7])));
+  });
+
+  test('FULLY_CONNECTED with sparse weights, as halves or without DENSIFY', () => {
+    const weights = sparse([8, 12], { order: [0, 1], compressed: [1] });
+    // Eighths are exact as halves.
+    weights.data = weights.data.map((weight) => Math.round(8 * weight) / 8);
+    const dense = (filter) => op('FULLY_CONNECTED', [input(3, 12), filter, floats(8)], [3, 8], []);
+    const expected = resultOfGraph(dense(densified(weights)));
+    expect(resultOfGraph(dense(weights))).toEqual(expected);
+    expect(resultOfGraph(dense(densifiedHalves(weights)))).toEqual(expected);
+  });
+
+  test('CONV_2D without a bias', () => {
+    const conv = (...bias) =>
+      op('CONV_2D', [input(1, 3, 4, 2), floats(5, 2, 2, 2), ...bias], [1, 2, 3, 5], [VALID, 1, 1]);
+    const expected = resultOfGraph(conv({ shape: [5], data: new Float32Array(5) }));
+    expect(resultOfGraph(conv())).toEqual(expected);
+    expect(resultOfGraph(conv(null))).toEqual(expected);
+  });
+});
+
+describe('the same model is read', () => {
+  const bias = floats(4);
+  const graph = graphOf(op('FULLY_CONNECTED', [input(2, 6), halves(4, 6), bias], [2, 4], [NONE]));
+  const file = tfliteFile(graph);
+
+  function copiedInto(buffer, offset) {
+    const view = new Uint8Array(buffer, offset, file.length);
+    view.set(file);
+    return view;
+  }
+
+  function withBiasAfterTheTables() {
+    const [model, offset] = [modelTable(graph), 2048];
+    const buffer = graph.tensors.findIndex(({ data }) => data === bias.data) + 1;
+    model.fields[4][buffer] = table(undefined, BigInt(offset), BigInt(bias.data.byteLength));
+    const longer = new Uint8Array(offset + bias.data.byteLength);
+    longer.set(serialize(model));
+    longer.set(bytesOf(bias.data), offset);
+    return longer;
+  }
+
+  function withCodeIn(slot) {
+    const model = modelTable(graph);
+    for (const code of model.fields[1]) code.fields[3 - slot] = undefined;
+    return serialize(model);
+  }
+
+  function withOutput(fields) {
+    const tensors = graph.tensors.with(-1, { ...graph.tensors.at(-1), ...fields });
+    return tfliteFile({ ...graph, tensors });
+  }
+
+  test.each([
+    ['from an ArrayBuffer', () => file.slice().buffer],
+    ['from a Buffer', () => Buffer.from(file)],
+    ['from a DataView', () => new DataView(file.buffer, file.byteOffset, file.length)],
+    ['from an odd address', () => copiedInto(new ArrayBuffer(file.length + 9), 1)],
+    ['from shared memory', () => copiedInto(new SharedArrayBuffer(file.length), 0).buffer],
+    ['with weights after the tables', withBiasAfterTheTables],
+    ['with only the old operator codes', () => withCodeIn(0)],
+    ['with only the new operator codes', () => withCodeIn(3)],
+    ['with no shape for its result', () => withOutput({ shape: [] })],
+    [
+      'with an open size in its result',
+      () => withOutput({ shape: [1, 4], more: [undefined, 0, undefined, Int32Array.of(-1, 4)] }),
+    ],
+  ])('%s', (_, variant) => expect(resultOf(variant())).toEqual(resultOf(file)));
+
+  test('without changing its bytes or needing them afterwards', () => {
+    const bytes = file.slice();
+    const plan = compileTflite(instances[0], bytes);
+    expect(bytes).toEqual(file);
+    bytes.fill(0xff);
+    expect([...plan.run(...noise(plan.inputs))[0].data]).toEqual(resultOf(file));
+  });
+});

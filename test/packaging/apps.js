@@ -1,0 +1,91 @@
+// Fresh apps outside the checkout, which have nothing installed but the packed tarball.
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { afterAll, beforeAll } from '@jest/globals';
+import { tfliteFile } from '../../bench/peers/tflite-file.js';
+import { inProject } from '../../js/scripts/paths.js';
+import { withHandover, withWorkers } from '../api/threads/handover.js';
+import { outputIn } from '../support/processes.js';
+
+export const PAGE_LOAD_LIMIT = 64 * 1024;
+
+/** Defines job(), given `load` and `supportedBuilds`: sums of 2x2 cells, then each row's largest. */
+export const JOB = `
+  async function job(options) {
+    const lw = await load(options);
+    const x = { data: Float32Array.of(1, 2, 3, 4, 5, 6, 7, 8, 9), shape: [1, 3, 3, 1] };
+    const sums = lw.dwconv(x, { data: Float32Array.of(1, 1, 1, 1), shape: [2, 2, 1, 1] });
+    const values = [...lw.maxpool(sums, { window: [1, 2] }).data];
+    return { values, isBestBuild: lw.build === supportedBuilds()[0] };
+  }`;
+
+export const JOB_RESULT = { values: [16, 28], isBestBuild: true };
+
+const SIDE = 128;
+const sideOf = (side) => ({ shape: [1, side, side, 64] });
+// MAX_POOL_2D: valid padding, strides of 1 and a window of 5.
+const POOLING = { code: 17, optionsType: 5, options: [1, 1, 1, 5, 5], inputs: [0], outputs: [1] };
+const MODEL = tfliteFile({
+  tensors: [sideOf(SIDE), sideOf(SIDE - 4)],
+  operators: [POOLING],
+  inputs: [0],
+  outputs: [1],
+});
+
+/** The same for a .tflite model on two threads. Its input counts up, so each maximum is known. */
+const MODEL_JOB = `
+  ${withHandover}
+  ${withWorkers}
+  async function job() {
+    const lw = await load({ threads: 2 });
+    const plan = compileTflite(lw, Uint8Array.of(${MODEL}));
+    const run = () => plan.run(new Float32Array(${SIDE * SIDE * 64}).map((_, i) => i))[0].data;
+    const corner = (i) => i + 4 * 64 * (${SIDE} + 1 + Math.floor(i / ${(SIDE - 4) * 64}));
+    const isRight = (lw.threads > 1 ? withWorkers(run) : run()).every((y, i) => y === corner(i));
+    return { threads: lw.threads, isRight };
+  }`;
+
+export const modelResult = (threads) => ({ threads, isRight: true });
+
+/** Each gives the line that brings `names` in from `path`. */
+export const IMPORT = (names, path) => `import { ${names} } from '${path}';`;
+export const REQUIRE = (names, path) => `const { ${names} } = require('${path}');`;
+
+/** Each gives the start of a program, which defines job(). */
+export const smallJob = (bringIn) => bringIn('load, supportedBuilds', 'lanewise') + JOB;
+export const modelJob = (bringIn) =>
+  bringIn('load', 'lanewise') + bringIn('compileTflite', 'lanewise/tflite') + MODEL_JOB;
+
+/** Runs the job and hands its result or its error, as JSON, to the function named. */
+export const reportTo = (receiver) => `
+  job()
+    .catch((error) => ({ error: error.message }))
+    .then((result) => ${receiver}(JSON.stringify(result)));`;
+
+/** Packs before the file's tests. The result then has `tarball`, and makeApp(files). */
+export function usePackedTarball() {
+  let folder;
+  const packed = {
+    makeApp(files) {
+      const app = mkdtempSync(join(folder, 'app-'));
+      for (const [name, text] of Object.entries({ 'package.json': '{}', ...files })) {
+        mkdirSync(dirname(join(app, name)), { recursive: true });
+        writeFileSync(join(app, name), text);
+      }
+      outputIn(app, ['npm', 'install', '--offline', '--no-audit', '--prefix', app, packed.tarball]);
+      return app;
+    },
+  };
+  beforeAll(() => {
+    folder = realpathSync(mkdtempSync(join(tmpdir(), 'lanewise-')));
+    const pack = ['npm', 'pack', '--json', '--pack-destination', folder];
+    const [{ filename, files }] = JSON.parse(outputIn(inProject(), pack));
+    Object.assign(packed, {
+      tarball: join(folder, filename),
+      paths: files.map(({ path }) => path),
+    });
+  });
+  afterAll(() => rmSync(folder, { recursive: true }));
+  return packed;
+}
