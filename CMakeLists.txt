@@ -10,7 +10,7 @@ set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 file(GLOB kernel_sources CONFIGURE_DEPENDS src/kernels/*.c)
-file(GLOB common_sources CONFIGURE_DEPENDS src/ops/*.c src/graph/*.c)
+file(GLOB_RECURSE common_sources CONFIGURE_DEPENDS src/base/*.c src/graph/*.c src/passes/*.c src/cpu/*.c src/plan/*.c)
 include_directories(src)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion)
 

@@ -1,7 +1,7 @@
 /* Finishes a plan: places its intermediates in one arena, each only for as long as it is read. */
 #include "graph/plan.h"
 #include "metal/metal.h"
-#include "ops/memory.h"
+#include "base/memory.h"
 
 static uint64_t bytes_of(const lw_node *node) {
   return lw_whole_lines(lw_tensor_bytes(&node->type));

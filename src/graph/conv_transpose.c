@@ -2,8 +2,8 @@
  * input[q - t] * filter[p + t * stride]: an ordinary convolution for each phase p. Phases with
  * equally many taps share one, as its channels, which are then spread over the pixels. */
 #include "graph/plan.h"
-#include "ops/filter.h"
-#include "ops/memory.h"
+#include "graph/filter.h"
+#include "base/memory.h"
 
 typedef struct {
   lw_plan *plan;

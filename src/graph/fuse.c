@@ -1,6 +1,6 @@
 /* Drops the operators whose results nobody reads, and merges others into their producers. */
 #include "graph/plan.h"
-#include "ops/memory.h"
+#include "base/memory.h"
 
 /* From the end, so that an operator is counted only once it is known to be needed. */
 static void count_readers(lw_plan *plan) {

@@ -1,7 +1,7 @@
 /* A plan's life, and the values that it holds. */
 #include "graph/plan.h"
 #include "metal/metal.h"
-#include "ops/memory.h"
+#include "base/memory.h"
 
 #include <string.h>
 

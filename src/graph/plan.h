@@ -3,8 +3,8 @@
 #ifndef LW_PLAN_H
 #define LW_PLAN_H
 
-#include "ops/elementwise.h"
-#include "ops/geometry.h"
+#include "cpu/map/elementwise.h"
+#include "graph/geometry.h"
 
 enum { LW_NONE = -1 };
 

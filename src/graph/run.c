@@ -1,7 +1,7 @@
 /* Runs a finished plan. */
 #include "graph/plan.h"
 #include "metal/metal.h"
-#include "ops/memory.h"
+#include "base/memory.h"
 
 #include <stdatomic.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 #include "metal/device.h"
-#include "ops/memory.h"
+#include "base/memory.h"
 
 #include <pthread.h>
 

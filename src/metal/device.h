@@ -5,7 +5,7 @@
 
 #include "metal/api.h"
 #include "metal/job.h"
-#include "ops/report.h"
+#include "base/report.h"
 
 typedef enum {
   LW_SHADER_PACK,

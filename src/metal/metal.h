@@ -2,7 +2,7 @@
 #ifndef LW_METAL_H
 #define LW_METAL_H
 
-#include "ops/filter.h"
+#include "graph/filter.h"
 
 /* Returns `call` from the calling function if `condition` holds. Without Metal it is no code. */
 #ifdef LW_METAL

@@ -1,8 +1,8 @@
 #include "metal/operator.h"
 #include "metal/metal.h"
-#include "ops/conv.h"
-#include "ops/memory.h"
-#include "ops/winograd_guard.h"
+#include "cpu/conv/conv.h"
+#include "base/memory.h"
+#include "cpu/conv/winograd_guard.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 #define LW_METAL_OPERATOR_H
 
 #include "metal/device.h"
-#include "ops/op.h"
+#include "cpu/op.h"
 
 typedef struct {
   lw_op op;         /* has no `run`, and its scratch is on the GPU */

@@ -5,7 +5,7 @@
 #include "graph/plan.h"
 #include "metal/metal.h"
 #include "metal/operator.h"
-#include "ops/memory.h"
+#include "base/memory.h"
 
 #include <string.h>
 

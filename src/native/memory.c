@@ -1,4 +1,4 @@
-#include "ops/memory.h"
+#include "base/memory.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 /* Plans as JavaScript sees them. Calls that make a value return it, or minus the status if they
  * fail. Lists of numbers come in the array that `list` points to. */
 #include "graph/plan.h"
-#include "ops/memory.h"
+#include "base/memory.h"
 #include "wasm/export.h"
 
 #include <string.h>

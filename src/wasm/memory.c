@@ -1,6 +1,6 @@
 /* The module's allocator. Emscripten's small one lets addresses wrap near 4 GiB, and grows memory
  * by a whole request even when most of that is free at the top. */
-#include "ops/memory.h"
+#include "base/memory.h"
 #include "wasm/export.h"
 
 #include <stddef.h>

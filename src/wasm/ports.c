@@ -1,7 +1,7 @@
 /* A plan's inputs and outputs live in one block: a table of their addresses, inputs first, and
  * then their data. */
 #include "graph/plan.h"
-#include "ops/memory.h"
+#include "base/memory.h"
 #include "wasm/export.h"
 
 #include <string.h>

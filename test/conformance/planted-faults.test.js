@@ -24,7 +24,7 @@ const FAULTS = [
   },
   {
     name: 'a wrong pad',
-    file: 'ops/geometry.c',
+    file: 'graph/geometry.c',
     right: 'axis->pad = (int32_t)before;',
     wrong: 'axis->pad = (int32_t)before - (IS_ON && before > 0);',
     sweep: 'every channel count',

@@ -1,5 +1,5 @@
 #include "heap.h"
-#include "ops/memory.h"
+#include "base/memory.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -97,9 +97,10 @@ export async function buildEmulator(name, sanitizer) {
     await clang(folder, '-c', ...options, ...sources);
     for (const source of sources) objects.set(source, join(folder, `${parse(source).name}.o`));
   }
-  for (const part of ['kernels', 'ops', 'graph', 'metal']) {
-    const sources = cFilesIn(`src/${part}`).filter((file) => !file.endsWith('absent.c'));
-    await compile(part, sanitizer, sources);
+  const library = cFilesIn('src').filter((file) => !/src\/(wasm|native|metal\/absent)/.test(file));
+  for (const folder of new Set(library.map(dirname))) {
+    const sources = library.filter((file) => dirname(file) === folder);
+    await compile(relative(inProject(), folder), sanitizer, sources);
   }
   const names = inProject('src/native/names.c');
   await compile('tests', sanitizer, [...cFilesIn('test/metal'), names]);

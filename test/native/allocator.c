@@ -1,5 +1,5 @@
 #include "allocator.h"
-#include "ops/memory.h"
+#include "base/memory.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -9,7 +9,7 @@
 #include "graph/plan.h"
 #include "halves.h"
 #include "network.h"
-#include "ops/conv.h"
+#include "cpu/conv/conv.h"
 #include "reference.h"
 
 #include <string.h>

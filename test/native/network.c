@@ -1,6 +1,6 @@
 #include "network.h"
 #include "check.h"
-#include "ops/report.h"
+#include "base/report.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #include "winograd_tile.h"
 #include "check.h"
 #include "graph/plan.h"
-#include "ops/conv.h"
+#include "cpu/conv/conv.h"
 
 const lw_winograd *winograd_tile(int32_t index) {
   return &lw_kernels_for(LW_ISA_SCALAR)->winograd[index];

@@ -56,8 +56,8 @@ describe('samples', () => {
     const flags = ['-std=c11', '-D_POSIX_C_SOURCE=200112L', `-I${inProject('src')}`];
     // The scalar kernels alone, unoptimised, take seconds where the whole library takes a minute.
     beforeAll(() => {
-      const sources = ['graph', 'ops', 'kernels', 'wasm/kernels.c', 'metal/absent.c']
-        .concat('native/memory.c', 'native/names.c')
+      const sources = ['base', 'graph', 'passes', 'cpu', 'plan', 'kernels', 'wasm/kernels.c']
+        .concat('metal/absent.c', 'native/memory.c', 'native/names.c')
         .flatMap((path) => filesAt(inProject('src', path)))
         .filter((file) => file.endsWith('.c'));
       const scalar = '-DLW_SIMD_HEADER="simd/scalar.h"';

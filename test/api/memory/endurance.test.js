@@ -7,7 +7,13 @@ test.each([
   [100_000, 'calls'],
   [10_000, 'plans'],
 ])('%d %s with changing shapes leave memory flat', (count, kind) => {
-  const command = [process.execPath, '--expose-gc', 'test/api/memory/endurance.js', kind, `${count}`];
+  const command = [
+    process.execPath,
+    '--expose-gc',
+    'test/api/memory/endurance.js',
+    kind,
+    `${count}`,
+  ];
   const [first, ...later] = JSON.parse(outputIn(inProject(), command));
   expect(later).toHaveLength(9);
   for (const { bytesInUse, memory, heap } of later) {

@@ -1,5 +1,11 @@
 import { compileTflite } from 'lanewise/tflite';
-import { bytesOf, modelTable, serialize, table, tfliteFile } from '../../../bench/peers/tflite-file.js';
+import {
+  bytesOf,
+  modelTable,
+  serialize,
+  table,
+  tfliteFile,
+} from '../../../bench/peers/tflite-file.js';
 import { useEveryBuild } from '../../support/builds.js';
 import { randomTensor } from '../../support/random.js';
 import {

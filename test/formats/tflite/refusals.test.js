@@ -4,7 +4,12 @@ import { compileTflite } from 'lanewise/tflite';
 import onnxProto from 'onnx-proto';
 import { modelTable, serialize, table, tfliteFile } from '../../../bench/peers/tflite-file.js';
 import { inProject } from '../../../js/scripts/paths.js';
-import { expectBadArgument, refusalOf, thrownBy, withFreshInstance } from '../../support/instance.js';
+import {
+  expectBadArgument,
+  refusalOf,
+  thrownBy,
+  withFreshInstance,
+} from '../../support/instance.js';
 import {
   customOp,
   densified,

@@ -1,6 +1,11 @@
 // The builder's network operators in plain float64, one output element at a time. Each gives
 // { data, shape, tolerance }.
-import { axesOf, defaultFilterLayout, pair, shapeIn } from '../../conformance/reference/geometry.js';
+import {
+  axesOf,
+  defaultFilterLayout,
+  pair,
+  shapeIn,
+} from '../../conformance/reference/geometry.js';
 import { elementCount } from '../../support/random.js';
 import { widened } from './half-bits.js';
 

@@ -1,5 +1,5 @@
 #include "metal/metal.h"
-#include "ops/channelwise.h"
+#include "cpu/channelwise/channelwise.h"
 
 static lw_status check_pool(lw_op_request *request, lw_pooling *pooling,
                             const lw_pool_options *pool, const lw_window_options *options,

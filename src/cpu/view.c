@@ -1,4 +1,4 @@
-#include "ops/view.h"
+#include "cpu/view.h"
 
 static lw_view image_view(const lw_geometry *geometry, const void *tensor, int32_t image,
                           int32_t height, int32_t width, int32_t channels) {

@@ -2,7 +2,7 @@
 #ifndef LW_FILTER_H
 #define LW_FILTER_H
 
-#include "ops/geometry.h"
+#include "graph/geometry.h"
 
 /* The weight of output o, for input i of its group, at tap t = ky * kw + kx, is
  * data[o * output_step + i * input_step + t * tap_step]. */

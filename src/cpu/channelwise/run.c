@@ -1,6 +1,6 @@
 /* Runs one block of a channelwise operator: stage, compute, unstage. */
-#include "ops/channelwise.h"
-#include "ops/epilogue.h"
+#include "cpu/channelwise/channelwise.h"
+#include "cpu/map/epilogue.h"
 
 typedef struct {
   const lw_channelwise *op;

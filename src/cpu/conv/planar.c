@@ -1,8 +1,8 @@
 /* A 1x1 convolution of NCHW is already a matrix product: the filter times the input's planes. With
  * few inputs to a pixel, that saves transposing the output, which would cost nearly as much. */
-#include "ops/conv.h"
-#include "ops/epilogue.h"
-#include "ops/memory.h"
+#include "cpu/conv/conv.h"
+#include "cpu/map/epilogue.h"
+#include "base/memory.h"
 
 enum { MOST_INPUTS = 256, FEWEST_PIXELS = 256, BLOCK_BYTES = 128 << 10 };
 

@@ -1,4 +1,4 @@
-#include "ops/geometry.h"
+#include "graph/geometry.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
-#include "ops/elementwise.h"
-#include "ops/epilogue.h"
-#include "ops/memory.h"
+#include "cpu/map/elementwise.h"
+#include "cpu/map/epilogue.h"
+#include "base/memory.h"
 
 enum { TASK_ELEMENTS = 8192 };
 

@@ -3,7 +3,7 @@
 #ifndef LW_ELEMENTWISE_H
 #define LW_ELEMENTWISE_H
 
-#include "ops/op.h"
+#include "cpu/op.h"
 
 enum { LW_FIRST, LW_SECOND, LW_RESULT };
 

@@ -1,4 +1,4 @@
-#include "ops/report.h"
+#include "base/report.h"
 
 #include <stdarg.h>
 

@@ -1,5 +1,5 @@
 /* Direct convolution: a block's windows are the rows of a matrix, to multiply by the filter. */
-#include "ops/conv.h"
+#include "cpu/conv/conv.h"
 
 bool lw_is_pointwise(const lw_axis axis[2]) {
   for (int i = LW_Y; i <= LW_X; i++) {

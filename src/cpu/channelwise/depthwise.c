@@ -1,7 +1,7 @@
 #include "metal/metal.h"
-#include "ops/channelwise.h"
-#include "ops/filter.h"
-#include "ops/memory.h"
+#include "cpu/channelwise/channelwise.h"
+#include "graph/filter.h"
+#include "base/memory.h"
 
 /* For each vector of channels: its bias, then its taps row by row. */
 static void pack_weights(const lw_channelwise *op, const lw_filter *filter, size_t taps) {

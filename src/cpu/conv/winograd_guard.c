@@ -1,4 +1,4 @@
-#include "ops/winograd_guard.h"
+#include "cpu/conv/winograd_guard.h"
 
 /* Channels and outputs are read in squares, which stay in cache whatever the filter's order. */
 enum { SQUARE = 32, MOST_TAPS = 25 };

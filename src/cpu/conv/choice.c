@@ -1,5 +1,5 @@
-#include "ops/conv.h"
-#include "ops/winograd_guard.h"
+#include "cpu/conv/conv.h"
+#include "cpu/conv/winograd_guard.h"
 
 /* Costs are measured, in the time of one vector multiply-add of the matrix product. */
 #define TRANSFORM_COST 12.0F     /* of a vector of channels at one point, in or out */

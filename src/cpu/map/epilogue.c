@@ -1,4 +1,4 @@
-#include "ops/epilogue.h"
+#include "cpu/map/epilogue.h"
 
 void lw_finish_runs(const lw_kernels *kernels, const lw_epilogue *epilogue, lw_map job) {
   job.from[0] = job.to;

@@ -2,7 +2,7 @@
 #ifndef LW_GEOMETRY_H
 #define LW_GEOMETRY_H
 
-#include "ops/op.h"
+#include "cpu/op.h"
 
 typedef struct {
   lw_layout layout;

@@ -4,7 +4,7 @@
 #ifndef LW_CHANNELWISE_H
 #define LW_CHANNELWISE_H
 
-#include "ops/view.h"
+#include "cpu/view.h"
 
 /* What the lanes of a vector hold. */
 typedef enum {

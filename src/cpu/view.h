@@ -3,8 +3,8 @@
 #ifndef LW_VIEW_H
 #define LW_VIEW_H
 
-#include "ops/geometry.h"
-#include "ops/memory.h"
+#include "graph/geometry.h"
+#include "base/memory.h"
 
 typedef struct {
   char *data;

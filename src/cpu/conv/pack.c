@@ -1,5 +1,5 @@
 /* Packs a filter into lw_gemm's panels, and transforms it for Winograd. */
-#include "ops/conv.h"
+#include "cpu/conv/conv.h"
 
 /* Rows are [tap][input]. `to` is the vector's place in the first, `step` floats before the next. */
 static void pack_vector(const lw_conv *op, const lw_filter *filter, int32_t group, int32_t vector,

@@ -1,7 +1,7 @@
 /* Winograd convolution of one block: every tile to its points, one matrix product per point, and
  * the products back to outputs. Scratch holds [point][tile][channel], for inputs and products. */
-#include "ops/conv.h"
-#include "ops/memory.h"
+#include "cpu/conv/conv.h"
+#include "base/memory.h"
 
 /* The transforms need at least a vector of channels. */
 static int32_t tile_inputs(const lw_conv *op) { return lw_max(op->inputs, op->kernels->lanes); }

@@ -1,6 +1,6 @@
 /* Runs one block of a dense convolution: stage, multiply, unstage. */
-#include "ops/conv.h"
-#include "ops/epilogue.h"
+#include "cpu/conv/conv.h"
+#include "cpu/map/epilogue.h"
 
 lw_range lw_vectors_of(const lw_conv *op, lw_range panels) {
   const int32_t width = op->kernels->panel_vectors;

@@ -1,6 +1,6 @@
 /* Chooses the route and the block size of a channelwise operator. */
-#include "ops/channelwise.h"
-#include "ops/memory.h"
+#include "cpu/channelwise/channelwise.h"
+#include "base/memory.h"
 
 /* Sizes in bytes, from measurement. Blocks are staged in the second-level cache. */
 enum {

@@ -4,7 +4,7 @@
 #ifndef LW_WINOGRAD_GUARD_H
 #define LW_WINOGRAD_GUARD_H
 
-#include "ops/filter.h"
+#include "graph/filter.h"
 
 /* An input channel's largest tap over the largest that one of its cells meets, at worst. */
 float lw_filter_imbalance(const lw_geometry *geometry, const lw_filter *filter);

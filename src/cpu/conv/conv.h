@@ -3,8 +3,8 @@
 #ifndef LW_CONV_H
 #define LW_CONV_H
 
-#include "ops/filter.h"
-#include "ops/view.h"
+#include "graph/filter.h"
+#include "cpu/view.h"
 
 typedef struct {
   lw_op op;

@@ -3,7 +3,7 @@
 #define LW_OP_H
 
 #include "kernels/kernels.h"
-#include "ops/report.h"
+#include "base/report.h"
 
 typedef struct {
   const void *input, *second; /* the second is NULL, the other operand, or the epilogue's addend */

@@ -1,5 +1,5 @@
-#include "ops/filter.h"
-#include "ops/memory.h"
+#include "graph/filter.h"
+#include "base/memory.h"
 
 static const struct {
   const char *name, *shapes[2]; /* depthwise, then dense */

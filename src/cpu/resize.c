@@ -1,7 +1,7 @@
 /* Resizing: each input row that is needed is resized along its length once, and each output row is
  * a blend of two of those. */
-#include "ops/epilogue.h"
-#include "ops/memory.h"
+#include "cpu/map/epilogue.h"
+#include "base/memory.h"
 
 typedef struct {
   lw_op op;

@@ -2,7 +2,7 @@
 #ifndef LW_EPILOGUE_H
 #define LW_EPILOGUE_H
 
-#include "ops/view.h"
+#include "cpu/view.h"
 
 /* Finishes the runs at job.to where they lie. An addend is at job.from[1], with the same steps. */
 void lw_finish_runs(const lw_kernels *kernels, const lw_epilogue *epilogue, lw_map job);

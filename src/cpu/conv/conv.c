@@ -1,7 +1,7 @@
 /* Makes a dense convolution: its algorithm, its blocks and its memory. */
-#include "ops/conv.h"
+#include "cpu/conv/conv.h"
 #include "metal/metal.h"
-#include "ops/memory.h"
+#include "base/memory.h"
 
 /* A block's matrices stay in the second-level cache, unless that leaves them too few rows to be
  * worth a pass over the filter. */
