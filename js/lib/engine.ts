@@ -1,7 +1,7 @@
 import { arrayClass, kindOf, type ArrayKind } from './arrays.ts';
 import { disposed, outOfMemory, workerFailed } from './errors.ts';
 import type { Exports } from './exports.ts';
-import type { Pool } from './pool.ts';
+import type { Pool } from './loading/pool.ts';
 import type { TensorData } from './types.ts';
 
 const abandoned = new FinalizationRegistry<Pool>((pool) => {

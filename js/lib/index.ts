@@ -1,4 +1,4 @@
 /// <reference lib="esnext.disposable" preserve="true" />
-export { supportedBuilds } from './builds.ts';
-export { load } from './load.ts';
+export { supportedBuilds } from './loading/builds.ts';
+export { load } from './loading/load.ts';
 export type * from './types.ts';

@@ -26,12 +26,12 @@ const LIBRARY_BUNDLES = {
     external: ['./embedded-modules.js'],
   },
   'dist/worker.lanewise.js': {
-    entryPoints: ['js/lib/worker.ts'],
+    entryPoints: ['js/lib/loading/worker.ts'],
     platform: 'browser',
     format: 'esm',
   },
   'dist/worker.node.js': {
-    entryPoints: ['js/lib/worker.node.ts'],
+    entryPoints: ['js/lib/loading/worker.node.ts'],
     platform: 'node',
     format: 'esm',
   },

@@ -37,7 +37,7 @@ const CMAKE_DIR = inProject('build/wasm');
 const fileOf = (build) => `lanewise-${build}.wasm`;
 
 /**
- * An empty custom section, by whose name js/lib/modules.ts knows a module that it is handed.
+ * An empty custom section, by whose name js/lib/loading/modules.ts knows a module that it is handed.
  * @param {string} build
  */
 function labelOf(build) {

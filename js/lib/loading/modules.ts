@@ -1,7 +1,7 @@
 /** Compiles the package's WebAssembly modules, wherever they come from. */
 import { readWasm } from '#read-wasm';
-import { classOf, wrongType } from './errors.ts';
-import type { Build } from './types.ts';
+import { classOf, wrongType } from '../errors.ts';
+import type { Build } from '../types.ts';
 
 /** The package's version, filled in when the library is bundled. */
 declare const VERSION: string;

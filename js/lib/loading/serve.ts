@@ -13,7 +13,7 @@ import {
   WORK,
   type WorkerSetUp,
 } from './control.ts';
-import { instantiate } from './exports.ts';
+import { instantiate } from '../exports.ts';
 
 /** The next operator of a plan follows within microseconds, and waking takes longer than that. */
 function takeTicket({ control, spins }: WorkerSetUp): number {

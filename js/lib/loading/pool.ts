@@ -14,8 +14,8 @@ import {
   TICKETS,
   WORK,
 } from './control.ts';
-import { workerFailed } from './errors.ts';
-import type { Exports } from './exports.ts';
+import { workerFailed } from '../errors.ts';
+import type { Exports } from '../exports.ts';
 
 /** A tenth of a millisecond or so. */
 const SPINS = 50_000;

@@ -1,7 +1,7 @@
 /** For bundlers that leave the .wasm files behind. They do follow an import(). */
 import { compileModule, loading, type Compiled } from './modules.ts';
 import { compileShipped as compileFile } from './shipped-module.ts';
-import type { Build } from './types.ts';
+import type { Build } from '../types.ts';
 
 async function compileEmbedded(build: Build, shares: boolean): Promise<Compiled> {
   const what = `lanewise-${build}.wasm or its copy in embedded-modules.js`;

@@ -1,13 +1,13 @@
 import { compileShipped } from '#shipped-module';
 import { canShareMemory, countCores } from '#spawn';
 import { supportedBuilds } from './builds.ts';
-import { checkChoice, checkInteger, checkOptions } from './checks.ts';
-import { Engine } from './engine.ts';
-import { instantiate, type Exports } from './exports.ts';
-import { makeInstance } from './instance.ts';
+import { checkChoice, checkInteger, checkOptions } from '../checks.ts';
+import { Engine } from '../engine.ts';
+import { instantiate, type Exports } from '../exports.ts';
+import { makeInstance } from '../instance.ts';
 import { compileModule, loading } from './modules.ts';
 import { Pool } from './pool.ts';
-import type { Lanewise, LoadOptions } from './types.ts';
+import type { Lanewise, LoadOptions } from '../types.ts';
 
 /** LW_MOST_THREADS. */
 const MOST_THREADS = 64;

@@ -1,5 +1,5 @@
 /** Finds which builds this engine and processor can run. */
-import type { Build } from './types.ts';
+import type { Build } from '../types.ts';
 
 /** A module that exports, as '', one function of type (f32) -> i32 with this code. */
 // prettier-ignore

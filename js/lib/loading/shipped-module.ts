@@ -1,5 +1,5 @@
 import { compileModule, type Compiled } from './modules.ts';
-import type { Build } from './types.ts';
+import type { Build } from '../types.ts';
 
 // Bundlers find a file only where its URL is spelt out like this.
 const FILES: Record<Build, () => URL> = {
