@@ -8,7 +8,8 @@ import { inProject } from '../../js/scripts/paths.js';
 import { withHandover, withWorkers } from '../api/threads/handover.js';
 import { outputIn } from '../support/processes.js';
 
-export const PAGE_LOAD_LIMIT = 64 * 1024;
+/** Gzipped bytes of the loader, one module and one model reader. */
+export const PAGE_LOAD_LIMIT = 128 * 1024;
 
 /** Defines job(), given `load` and `supportedBuilds`: sums of 2x2 cells, then each row's largest. */
 export const JOB = `

@@ -115,7 +115,7 @@ async function expectSmallAndWorking(reportAt, site) {
 for (const browser of BROWSERS) {
   describeReportingPages(browser, `a page in ${browser}`, (reportAt) => {
     describe.each(Object.keys(BUILDERS))('%s', (builder) => {
-      test.each(Object.keys(PLACES))('runs in %s, within 64 KiB', (place) =>
+      test.each(Object.keys(PLACES))('runs in %s, within 128 KiB', (place) =>
         expectSmallAndWorking(reportAt, siteOf(builder, PLACES[place])),
       );
 

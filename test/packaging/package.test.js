@@ -33,8 +33,8 @@ describe('the tarball', () => {
     expect(Object.keys(scripts).filter((name) => /install$|^prepare$/.test(name))).toEqual([]);
   });
 
-  test.each(BUILDS)('makes a page with the %s build and threads load at most 64 KiB', (build) => {
-    const files = ['browser.js', 'worker.lanewise.js', `lanewise-${build}.wasm`];
+  test.each(BUILDS)('keeps the %s build, threads and a reader within 128 KiB', (build) => {
+    const files = ['browser.js', 'worker.lanewise.js', 'tflite.js', `lanewise-${build}.wasm`];
     const sizes = files.map((file) => gzipSync(readFileSync(inProject('dist', file))).length);
     expect(sizes.reduce((sum, size) => sum + size)).toBeLessThanOrEqual(PAGE_LOAD_LIMIT);
   });
