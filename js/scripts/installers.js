@@ -5,8 +5,9 @@ import { withLock } from './lock.js';
 import { cacheDir } from './paths.js';
 
 const EMSDK_REPOSITORY = 'https://github.com/emscripten-core/emsdk.git';
-// The installer's own version: one whose manifest has prebuilt CMake and Ninja.
-const EMSDK_TAG = '6.0.9';
+// Its manifest has prebuilt CMake and Ninja, and it runs on a stock Mac's Python 3.9, which
+// emsdk 6.0.4 and later refuse.
+const EMSDK_COMMIT = '944e6e9402ac4797daa20168d56a657da746f2d6';
 
 /**
  * @typedef {object} Installation
@@ -50,8 +51,11 @@ export function fromEmsdk(tools) {
     folder,
     async install() {
       say(`installing ${tools.join(', ')} with emsdk into ${folder}`);
-      const options = ['--quiet', '--depth=1', '--config=advice.detachedHead=false'];
-      await run(['git', 'clone', ...options, '--branch', EMSDK_TAG, EMSDK_REPOSITORY, folder]);
+      // A shallow `git clone` takes a branch or a tag, but no commit.
+      await run(['git', 'init', '--quiet', folder]);
+      const git = ['git', '-C', folder];
+      await run([...git, 'fetch', '--quiet', '--depth=1', EMSDK_REPOSITORY, EMSDK_COMMIT]);
+      await run([...git, 'checkout', '--quiet', EMSDK_COMMIT]);
       await run([join(folder, 'emsdk'), 'install', ...tools]);
       await run([join(folder, 'emsdk'), 'activate', ...tools]);
     },

@@ -52,7 +52,12 @@ const mockConda = (name, midway = '') =>
   );
 
 function mockEmsdk(midway = '') {
-  mock('bin/git', '2.0', 'for last; do :; done; cp -R "$HOME/emsdk" "$last"');
+  mock(
+    'bin/git',
+    '2.0',
+    `if [ "$1" = init ]; then mkdir "$3"; fi
+    if [ "$3" = checkout ]; then cp -R "$HOME/emsdk/." "$2"; fi`,
+  );
   mock(
     'emsdk/emsdk',
     '',
@@ -150,8 +155,13 @@ describe('choosing a toolchain', () => {
     mockEmsdk();
     expect((await setUp()).stdout).toBe(at('cache', installations()[0], 'tools'));
     expect((await setUp()).status).toBe(0);
+    const folder = at('cache', installations()[0]);
+    const repository = 'https://github.com/emscripten-core/emsdk.git';
+    const commit = '944e6e9402ac4797daa20168d56a657da746f2d6';
     expect(calls()).toEqual([
-      expect.stringMatching(/^git\|clone\|.*--branch\|[\d.]+\|.*emscripten-core\/emsdk/),
+      `git|init|--quiet|${folder}`,
+      `git|-C|${folder}|fetch|--quiet|--depth=1|${repository}|${commit}`,
+      `git|-C|${folder}|checkout|--quiet|${commit}`,
       `emsdk|install|${wanted}`,
       `emsdk|activate|${wanted}`,
     ]);
