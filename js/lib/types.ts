@@ -203,6 +203,8 @@ export interface Lanewise {
   readonly build: Build;
   /** The threads really in use. */
   readonly threads: number;
+  /** Why those are fewer than were asked for, or undefined if they are not. */
+  readonly whyFewerThreads?: string;
   /** All bytes allocated in WebAssembly memory. */
   readonly bytesInUse: number;
   dwconv<Data extends TensorData>(

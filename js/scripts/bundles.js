@@ -14,25 +14,20 @@ const TFLITE_READER = {
   },
 };
 
-/** @type {Record<string, import('esbuild').BuildOptions>} */
+/**
+ * The loader's bundles differ in where they find a module: see `imports` in
+ * js/lib/loading/package.json. `exports` in package.json says which bundler gets which.
+ * @type {Record<string, import('esbuild').BuildOptions>}
+ */
 const LIBRARY_BUNDLES = {
   'dist/index.js': { platform: 'node', format: 'esm' },
-  'dist/browser.js': { platform: 'browser', format: 'esm' },
-  // For bundlers that lose the .wasm files. `exports` in package.json says which those are.
-  'dist/portable.js': {
-    platform: 'browser',
-    format: 'esm',
-    conditions: ['portable'],
-    external: ['./embedded-modules.js'],
-  },
+  'dist/browser.js': { platform: 'browser', format: 'esm', conditions: ['files'] },
+  'dist/portable.js': { platform: 'browser', format: 'esm' },
+  'dist/inline.js': { platform: 'browser', format: 'esm', conditions: ['inline'] },
+  'dist/inline.node.js': { platform: 'node', format: 'esm', conditions: ['inline'] },
   'dist/worker.lanewise.js': {
     entryPoints: ['js/lib/loading/worker.ts'],
     platform: 'browser',
-    format: 'esm',
-  },
-  'dist/worker.node.js': {
-    entryPoints: ['js/lib/loading/worker.node.ts'],
-    platform: 'node',
     format: 'esm',
   },
   'dist/index.cjs': {
@@ -53,9 +48,16 @@ export async function bundle(entry, options) {
   // Imported late, because this file is loaded before the dependencies are installed.
   const { build } = await import('esbuild');
   const common = { absWorkingDir: inProject(), bundle: true, target: 'es2022' };
-  await explained(`Could not bundle ${entry}.`, () =>
+  return explained(`Could not bundle ${entry}.`, () =>
     build({ ...common, entryPoints: [entry], ...options }),
   );
+}
+
+/** The text that js/lib/loading/spawn.node.ts starts its workers from. */
+async function nodeWorkerSource() {
+  const options = { platform: /** @type {const} */ ('node'), minify: true, write: false };
+  const { outputFiles } = await bundle('js/lib/loading/worker.node.ts', options);
+  return outputFiles?.[0].text;
 }
 
 /** Brings the JavaScript and the type declarations in dist/ up to date. */
@@ -65,9 +67,14 @@ export function buildLibrary() {
   const outputs = [...Object.keys(LIBRARY_BUNDLES), types, cjsTypes];
   return whenStale({ stamp: 'build/library.stamp', inputs, outputs }, async () => {
     say('bundling the library');
+    const constants = {
+      VERSION: JSON.stringify(packageVersion()),
+      WORKER_SOURCE: JSON.stringify(await nodeWorkerSource()),
+    };
+    const common = { minify: true, external: ['*.base64.js'] };
     for (const [outfile, options] of Object.entries(LIBRARY_BUNDLES)) {
-      const define = { VERSION: JSON.stringify(packageVersion()), ...options.define };
-      await bundle('js/lib/index.ts', { outfile, minify: true, ...options, define });
+      const define = { ...constants, ...options.define };
+      await bundle('js/lib/index.ts', { outfile, ...common, ...options, define });
     }
     for (const folder of [types, cjsTypes]) rmSync(folder, { recursive: true, force: true });
     await run([...npmTool('tsc'), '--project', 'tsconfig.types.json']);

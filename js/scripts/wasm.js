@@ -29,12 +29,13 @@ const WASM_OPT_FLAGS = [
   '--strip-target-features',
 ];
 
-const EMBEDDED = 'dist/embedded-modules.js';
-
 const CMAKE_DIR = inProject('build/wasm');
 
 /** @param {string} build */
 const fileOf = (build) => `lanewise-${build}.wasm`;
+
+/** @param {string} build */
+const embeddedFileOf = (build) => `lanewise-${build}.base64.js`;
 
 /**
  * An empty custom section, by whose name js/lib/loading/modules.ts knows a module that it is handed.
@@ -45,12 +46,13 @@ function labelOf(build) {
   return Buffer.from([0, name.length + 1, name.length, ...name]);
 }
 
-/** Writes the modules as JavaScript, for bundlers that carry no other kind of file along. */
-function embed() {
-  const base64Of = (/** @type {string} */ build) =>
-    readFileSync(inProject('dist', fileOf(build)), 'base64');
-  const modules = Object.fromEntries(BUILDS.map((build) => [build, base64Of(build)]));
-  writeFileSync(inProject(EMBEDDED), `export default ${JSON.stringify(modules)};\n`);
+/**
+ * Writes a module as JavaScript, for bundlers that carry no other kind of file along.
+ * @param {string} build
+ */
+function embed(build) {
+  const text = readFileSync(inProject('dist', fileOf(build)), 'base64');
+  writeFileSync(inProject('dist', embeddedFileOf(build)), `export default "${text}";\n`);
 }
 
 /**
@@ -106,10 +108,12 @@ async function compile(builds, sourceDir, cmakeDir, outDir) {
 /** Brings every dist/lanewise-NAME.wasm up to date. */
 export function buildAllWasm() {
   const inputs = ['src', 'CMakeLists.txt'];
-  const outputs = [...BUILDS.map((build) => join('dist', fileOf(build))), EMBEDDED];
+  const outputs = [...BUILDS.map(fileOf), ...BUILDS.map(embeddedFileOf)].map((file) =>
+    join('dist', file),
+  );
   return whenStale({ stamp: 'build/wasm.stamp', inputs, outputs }, async () => {
     await compile(BUILDS, inProject(), CMAKE_DIR, inProject('dist'));
-    embed();
+    BUILDS.forEach(embed);
   });
 }
 

@@ -1,15 +1,20 @@
-// Fresh apps outside the checkout, which have nothing installed but the packed tarball.
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+// Fresh apps, by default outside the checkout, which have nothing installed but the packed tarball.
+import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { afterAll, beforeAll } from '@jest/globals';
+import { gzipSync } from 'node:zlib';
+import { afterAll, beforeAll, expect } from '@jest/globals';
 import { tfliteFile } from '../../bench/peers/tflite-file.js';
+import { npmTool } from '../../js/scripts/commands.js';
 import { inProject } from '../../js/scripts/paths.js';
 import { withHandover, withWorkers } from '../api/threads/handover.js';
 import { outputIn } from '../support/processes.js';
 
 /** Gzipped bytes of the loader, one module and one model reader. */
 export const PAGE_LOAD_LIMIT = 128 * 1024;
+
+export const gzippedSizeOf = (paths) =>
+  paths.reduce((sum, path) => sum + gzipSync(readFileSync(path)).length, 0);
 
 /** Defines job(), given `load` and `supportedBuilds`: sums of 2x2 cells, then each row's largest. */
 export const JOB = `
@@ -34,20 +39,25 @@ const MODEL = tfliteFile({
   outputs: [1],
 });
 
-/** The same for a .tflite model on two threads. Its input counts up, so each maximum is known. */
+/** The same for a .tflite model on two threads by default. Its input counts up, so each maximum is known. */
 const MODEL_JOB = `
   ${withHandover}
   ${withWorkers}
-  async function job() {
-    const lw = await load({ threads: 2 });
+  async function job(threads = 2) {
+    const lw = await load({ threads });
     const plan = compileTflite(lw, Uint8Array.of(${MODEL}));
     const run = () => plan.run(new Float32Array(${SIDE * SIDE * 64}).map((_, i) => i))[0].data;
     const corner = (i) => i + 4 * 64 * (${SIDE} + 1 + Math.floor(i / ${(SIDE - 4) * 64}));
     const isRight = (lw.threads > 1 ? withWorkers(run) : run()).every((y, i) => y === corner(i));
-    return { threads: lw.threads, isRight };
+    return { threads: lw.threads, why: lw.whyFewerThreads, isRight };
   }`;
 
-export const modelResult = (threads) => ({ threads, isRight: true });
+export const modelResult = (threads, why) => ({ threads, why, isRight: true });
+
+export const NO_WORKER_FILE = modelResult(
+  1,
+  expect.stringMatching(/worker\.lanewise\.js is missing/),
+);
 
 /** Each gives the line that brings `names` in from `path`. */
 export const IMPORT = (names, path) => `import { ${names} } from '${path}';`;
@@ -59,13 +69,22 @@ export const modelJob = (bringIn) =>
   bringIn('load', 'lanewise') + bringIn('compileTflite', 'lanewise/tflite') + MODEL_JOB;
 
 /** Runs the job and hands its result or its error, as JSON, to the function named. */
-export const reportTo = (receiver) => `
-  job()
+export const reportTo = (receiver, call = 'job()') => `
+  ${call}
     .catch((error) => ({ error: error.message }))
     .then((result) => ${receiver}(JSON.stringify(result)));`;
 
+/** The command with which Rollup bundles `entry`, given its resolver's options. */
+export const rollup = (entry, resolverOptions, ...output) => {
+  const resolver = inProject('node_modules/@rollup/plugin-node-resolve/dist/es/index.js');
+  const plugin = `${resolver}=${JSON.stringify(resolverOptions)}`;
+  return [...npmTool('rollup'), entry, '--plugin', plugin, ...output];
+};
+
+export const ESBUILD = [inProject('node_modules/.bin/esbuild'), '--bundle'];
+
 /** Packs before the file's tests. The result then has `tarball`, and makeApp(files). */
-export function usePackedTarball() {
+export function usePackedTarball(parent = tmpdir()) {
   let folder;
   const packed = {
     makeApp(files) {
@@ -79,7 +98,7 @@ export function usePackedTarball() {
     },
   };
   beforeAll(() => {
-    folder = realpathSync(mkdtempSync(join(tmpdir(), 'lanewise-')));
+    folder = realpathSync(mkdtempSync(join(parent, 'lanewise-')));
     const pack = ['npm', 'pack', '--json', '--pack-destination', folder];
     const [{ filename, files }] = JSON.parse(outputIn(inProject(), pack));
     Object.assign(packed, {

@@ -1,18 +1,21 @@
 import { copyFileSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { gzipSync } from 'node:zlib';
 import { npmTool } from '../../js/scripts/commands.js';
 import { inProject } from '../../js/scripts/paths.js';
 import { filesAt } from '../../js/scripts/stale.js';
 import { BROWSERS } from '../../js/web/browsers.js';
 import { ISOLATED } from '../../js/web/server.js';
 import {
+  ESBUILD,
+  gzippedSizeOf,
   IMPORT,
   JOB_RESULT,
   modelJob,
   modelResult,
+  NO_WORKER_FILE,
   PAGE_LOAD_LIMIT,
   reportTo,
+  rollup,
   smallJob,
   usePackedTarball,
 } from './apps.js';
@@ -47,7 +50,7 @@ const modelInBoth = (bringIn) => ({
       .then((results) => console.info(JSON.stringify(results)));`,
 });
 const PLACES = { 'the main thread': onMainThread, 'a worker': inWorker };
-const bothOn = (threads) => [modelResult(threads), modelResult(threads)];
+const bothOn = (threads, why) => [modelResult(threads, why), modelResult(threads, why)];
 
 const viteApp = (sources) =>
   packed.makeApp({ ...sources(IMPORT), 'index.html': html('/src/index.js') });
@@ -91,9 +94,11 @@ const siteOf = (builder, sources) => (sites[builder + sources.name] ??= BUILDERS
 
 function esbuildSite(sources, ...options) {
   const entries = Object.keys(sources(IMPORT));
-  const esbuild = [inProject('node_modules/.bin/esbuild'), '--bundle', '--outdir=dist'];
-  return builtBy([...esbuild, ...entries, ...options], 'index.js', sources);
+  return builtBy([...ESBUILD, '--outdir=dist', ...entries, ...options], 'index.js', sources);
 }
+
+/** What Angular's application builder hands to esbuild for a production build. */
+const AS_ANGULAR = ['--format=esm', '--splitting', '--conditions=es2015,es2020,module,production'];
 
 const visit = (reportAt, site, headers = STRICT) =>
   withServer(site, headers, async ({ url, requests }) => ({
@@ -108,8 +113,8 @@ async function expectSmallAndWorking(reportAt, site) {
   expect(result).toEqual(JOB_RESULT);
   const fetched = requests.filter((path) => path !== '/');
   expect(fetched.filter((path) => path.endsWith('.wasm'))).toHaveLength(1);
-  const sizes = fetched.map((path) => gzipSync(readFileSync(join(site, path))).length);
-  expect(sizes.reduce((sum, size) => sum + size)).toBeLessThanOrEqual(PAGE_LOAD_LIMIT);
+  const size = gzippedSizeOf(fetched.map((path) => join(site, path)));
+  expect(size).toBeLessThanOrEqual(PAGE_LOAD_LIMIT);
 }
 
 for (const browser of BROWSERS) {
@@ -120,12 +125,12 @@ for (const browser of BROWSERS) {
       );
 
       test.each([
-        ['two threads if isolated', ISOLATED, 2],
-        ['one thread if not', {}, 1],
-      ])('runs a model in the page and in a worker, on %s', async (_, headers, threads) => {
+        ['two threads if isolated', ISOLATED, 2, undefined],
+        ['one thread if not', {}, 1, 'the page is not cross-origin isolated'],
+      ])('runs a model in the page and in a worker, on %s', async (_, headers, threads, why) => {
         const site = siteOf(builder, modelInBoth);
         const { result } = await visit(reportAt, site, { ...STRICT, ...headers });
-        expect(result).toEqual(bothOn(threads));
+        expect(result).toEqual(bothOn(threads, why));
       });
     });
 
@@ -146,10 +151,10 @@ for (const browser of BROWSERS) {
       const resultWith = async (headers) =>
         (await visit(reportAt, site, { ...ISOLATED, ...headers })).result;
       expect(await resultWith({ 'Content-Security-Policy': "worker-src 'none'" })).toEqual(
-        modelResult(1),
+        NO_WORKER_FILE,
       );
       rmSync(join(site, 'node_modules/lanewise/dist/worker.lanewise.js'));
-      expect(await resultWith({})).toEqual(modelResult(1));
+      expect(await resultWith({})).toEqual(NO_WORKER_FILE);
     });
 
     test('says which file failed, and why', async () => {
@@ -181,13 +186,13 @@ for (const browser of BROWSERS) {
     test("esbuild runs a model on one thread, and leaves the app's worker.js alone", async () => {
       const site = esbuildSite(modelInBoth, '--format=esm');
       const { result, requests } = await visit(reportAt, site, ISOLATED);
-      expect(result).toEqual(bothOn(1));
+      expect(result).toEqual([NO_WORKER_FILE, NO_WORKER_FILE]);
       expect(requests.filter((path) => path === '/worker.js')).toHaveLength(1);
     });
 
     test('esbuild gives a small page, and threads, if the files are copied', async () => {
       function siteWithFiles(sources) {
-        const site = esbuildSite(sources, '--format=esm', '--conditions=module,production');
+        const site = esbuildSite(sources, '--format=esm', '--conditions=module,lanewise-files');
         const dist = join(site, '../node_modules/lanewise/dist');
         for (const file of [...wasmFilesIn(dist), join(dist, 'worker.lanewise.js')]) {
           copyFileSync(file, join(site, basename(file)));
@@ -197,6 +202,28 @@ for (const browser of BROWSERS) {
       await expectSmallAndWorking(reportAt, siteWithFiles(onMainThread));
       const { result } = await visit(reportAt, siteWithFiles(modelInBoth), ISOLATED);
       expect(result).toEqual(bothOn(2));
+    });
+
+    test("runs under Angular's export conditions, and fetches one build's chunk", async () => {
+      const { result, requests } = await visit(reportAt, esbuildSite(onMainThread, ...AS_ANGULAR));
+      expect(result).toEqual(JOB_RESULT);
+      expect(requests.filter((path) => /\.wasm|base64/.test(path))).toEqual([
+        expect.stringMatching(/^\/lanewise-relaxed-\w+\.base64/),
+      ]);
+    });
+
+    test.each([
+      ['one script', {}, ['--file=dist/index.js', '--format=iife']],
+      ['a folder', { browser: true }, ['--dir=dist']],
+      [
+        'one module, in development',
+        { exportConditions: ['development'] },
+        ['--file=dist/index.js'],
+      ],
+    ])('Rollup makes a page that runs, as %s', async (_, resolverOptions, output) => {
+      const command = rollup('src/index.js', resolverOptions, ...output);
+      const { result } = await visit(reportAt, builtBy(command, 'index.js', onMainThread));
+      expect(result).toEqual(JOB_RESULT);
     });
 
     test('gains no global and no handler', async () => {

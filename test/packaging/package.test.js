@@ -1,9 +1,11 @@
 import { cpSync, readFileSync, rmSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
-import { gzipSync } from 'node:zlib';
 import { npmTool } from '../../js/scripts/commands.js';
 import { inProject } from '../../js/scripts/paths.js';
 import {
+  ESBUILD,
+  gzippedSizeOf,
   IMPORT,
   JOB,
   JOB_RESULT,
@@ -12,6 +14,7 @@ import {
   PAGE_LOAD_LIMIT,
   reportTo,
   REQUIRE,
+  rollup,
   smallJob,
   usePackedTarball,
 } from './apps.js';
@@ -35,8 +38,8 @@ describe('the tarball', () => {
 
   test.each(BUILDS)('keeps the %s build, threads and a reader within 128 KiB', (build) => {
     const files = ['browser.js', 'worker.lanewise.js', 'tflite.js', `lanewise-${build}.wasm`];
-    const sizes = files.map((file) => gzipSync(readFileSync(inProject('dist', file))).length);
-    expect(sizes.reduce((sum, size) => sum + size)).toBeLessThanOrEqual(PAGE_LOAD_LIMIT);
+    const size = gzippedSizeOf(files.map((file) => inProject('dist', file)));
+    expect(size).toBeLessThanOrEqual(PAGE_LOAD_LIMIT);
   });
 
   test.each([
@@ -68,29 +71,90 @@ describe.each([
   const makeApp = (job = smallJob) =>
     packed.makeApp({ [file]: job(bringIn) + reportTo('console.log') });
 
-  test('runs a model on two threads and exits, or on one if the worker file is missing', () => {
-    const app = makeApp(modelJob);
-    expect(resultOf(app, file)).toEqual(modelResult(2));
-    rmSync(join(app, 'node_modules/lanewise/dist/worker.node.js'));
-    expect(resultOf(app, file)).toEqual(modelResult(1));
+  test('runs a model on two threads, and exits', () => {
+    expect(resultOf(makeApp(modelJob), file)).toEqual(modelResult(2));
   });
 
-  test('runs, and names a file that is missing', () => {
-    const app = makeApp();
-    expect(resultOf(app, file)).toEqual(JOB_RESULT);
-    for (const path of packed.paths.filter((name) => name.endsWith('.wasm'))) {
-      rmSync(join(app, 'node_modules/lanewise', path));
+  test('runs from either copy of its module, and names the file if both are missing', () => {
+    function resultWithout(ending) {
+      const app = makeApp();
+      for (const path of packed.paths.filter((name) => ending.test(name))) {
+        rmSync(join(app, 'node_modules/lanewise', path));
+      }
+      return resultOf(app, file);
     }
-    expect(resultOf(app, file).error).toMatch(/could not load file:.*-(x86|arm)\.wasm: ENOENT/);
+    expect(resultWithout(/\.base64\.js$/)).toEqual(JOB_RESULT);
+    expect(resultWithout(/\.wasm$/)).toEqual(JOB_RESULT);
+    expect(resultWithout(/\.(wasm|base64\.js)$/).error).toMatch(
+      /could not load file:.*-(x86|arm)\.wasm: ENOENT/,
+    );
   });
+});
 
-  test('runs as one file that esbuild has bundled, on one thread', () => {
-    const app = makeApp(modelJob);
-    const esbuild = inProject('node_modules/.bin/esbuild');
-    outputIn(app, [esbuild, file, '--bundle', '--platform=node', '--outfile=out.js']);
+describe("a Node app with threads: 'auto' runs with no node_modules, bundled by", () => {
+  const onEveryCore = modelResult(Math.min(availableParallelism(), 8));
+  const esbuild = (out, ...options) => [
+    ...ESBUILD,
+    'app.js',
+    '--platform=node',
+    `--outfile=${out}`,
+    ...options,
+  ];
+  const rolledUp = (out, options) => rollup('app.js', options, '--file', out);
+
+  test.each([
+    ['esbuild', IMPORT, 'out.cjs', esbuild, onEveryCore],
+    ['esbuild, from CommonJS', REQUIRE, 'out.cjs', esbuild, onEveryCore],
+    ['esbuild, as ESM', IMPORT, 'out.mjs', (out) => esbuild(out, '--format=esm'), onEveryCore],
+    // As with Bun, the bundler then gets the very entry that Node does.
+    [
+      'esbuild, without the condition `module`',
+      IMPORT,
+      'out.mjs',
+      (out) => esbuild(out, '--format=esm', '--conditions='),
+      onEveryCore,
+    ],
+    [
+      'Rollup',
+      IMPORT,
+      'out.mjs',
+      (out) => rolledUp(out, { exportConditions: ['node'] }),
+      onEveryCore,
+    ],
+    [
+      'Rollup, not told of Node',
+      IMPORT,
+      'out.mjs',
+      (out) => rolledUp(out, {}),
+      modelResult(1, expect.stringContaining('a bundle for browsers')),
+    ],
+  ])('%s', (_, bringIn, out, commandFor, result) => {
+    const source = modelJob(bringIn) + reportTo('console.log', "job('auto')");
+    const app = packed.makeApp({ 'app.js': source });
+    outputIn(app, commandFor(out));
     rmSync(join(app, 'node_modules'), { recursive: true });
-    expect(resultOf(app, 'out.js')).toEqual(modelResult(1));
+    expect(resultOf(app, out)).toEqual(result);
   });
+});
+
+test('a compiled module loads where compiling is forbidden, as on Cloudflare Workers', () => {
+  const app = packed.makeApp({
+    'app.js': `import { load } from 'lanewise';
+      const x = { data: Float32Array.of(1, 4, 3, 2), shape: [1, 2, 2, 1] };
+      async function job() {
+        const lw = await load({ wasm, threads: 'auto' });
+        const refusal = await load().catch(String);
+        return [lw.build, ...lw.maxpool(x, { window: 2 }).data, refusal];
+      }
+      ${reportTo('console.log')}`,
+    'host.cjs': `const { readFileSync } = require('node:fs');
+      const wasm = new WebAssembly.Module(readFileSync(require.resolve('lanewise/lanewise-simd-arm.wasm')));
+      require('node:vm').runInNewContext(readFileSync('out.js', 'utf8'), { wasm, console }, {
+        contextCodeGeneration: { strings: false, wasm: false },
+      });`,
+  });
+  outputIn(app, [...ESBUILD, 'app.js', '--conditions=workerd,worker,browser', '--outfile=out.js']);
+  expect(resultOf(app, 'host.cjs')).toEqual(['simd-arm', 4, expect.stringMatching(/disallowed/)]);
 });
 
 test('loading adds no global and no handler to a Node process', () => {

@@ -21,7 +21,7 @@ export const describeInBrowser = (engine, name, body, args = []) =>
     });
   });
 
-async function firstInfoIn(page, url) {
+export async function firstInfoIn(page, url) {
   const info = new Promise((resolve, reject) => {
     page.on('pageerror', reject);
     page.on('console', (message) => message.type() === 'info' && resolve(message.text()));

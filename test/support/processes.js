@@ -7,6 +7,7 @@ const env = Object.fromEntries(
   Object.entries(process.env).filter(([name]) => !/^(npm_(?!config_)|JEST_|NODE_ENV$)/.test(name)),
 );
 env.NO_COLOR = '1';
+env.NEXT_TELEMETRY_DISABLED = '1';
 
 /** What a command prints to stdout. It throws, with all the output, if the command fails. */
 export function outputIn(cwd, [program, ...args]) {

@@ -1,6 +1,14 @@
 /** Finds which builds this engine and processor can run. */
 import type { Build } from '../types.ts';
 
+export const BUILDS: readonly Build[] = [
+  'relaxed-x86',
+  'simd-x86',
+  'relaxed-arm',
+  'simd-arm',
+  'scalar',
+];
+
 /** A module that exports, as '', one function of type (f32) -> i32 with this code. */
 // prettier-ignore
 const probe = (...code: number[]): Uint8Array<ArrayBuffer> => Uint8Array.of(

@@ -22,7 +22,7 @@ export const CLOSED = -1;
 
 export const STACK_BYTES = 1 << 16;
 
-/** What a worker is sent. It answers once it is ready. */
+/** What a worker is sent. It answers with what went wrong, or with '' once it is ready. */
 export interface WorkerSetUp {
   module: WebAssembly.Module;
   memory: WebAssembly.Memory;

@@ -9,7 +9,6 @@ declare const VERSION: string;
 export interface Compiled {
   module: WebAssembly.Module;
   build: Build;
-  isShared: boolean;
 }
 
 /** Runs a step of loading, so that its failure names what was being loaded. */
@@ -26,7 +25,6 @@ export async function loading<Result>(what: string, step: () => Promise<Result>)
 function compileAs(
   builds: readonly Build[],
   what: string,
-  isShared: boolean,
   source: () => Promise<WebAssembly.Module>,
 ): Promise<Compiled> {
   return loading(what, async () => {
@@ -35,7 +33,7 @@ function compileAs(
       (name) => WebAssembly.Module.customSections(module, `lanewise ${VERSION} ${name}`).length,
     );
     if (!build) throw new Error(`it is not version ${VERSION}'s ${builds.join(' or ')} module`);
-    return { module, build, isShared };
+    return { module, build };
   });
 }
 
@@ -52,6 +50,17 @@ function compileBytes(
   return WebAssembly.compile(bytes);
 }
 
+export const compileBase64 = (text: string, build: Build, shares: boolean): Promise<Compiled> =>
+  compileAs([build], `lanewise-${build}.base64.js`, () => {
+    const characters = atob(text);
+    // Several times as fast as Uint8Array.from.
+    const bytes = new Uint8Array(characters.length);
+    for (let at = 0; at < bytes.length; at++) bytes[at] = characters.charCodeAt(at);
+    return compileBytes(bytes, shares);
+  });
+
+export const isModule = (source: unknown): boolean => classOf(source) === 'WebAssembly.Module';
+
 /** `source` is a URL, a path, bytes or a module. It may be of another realm. */
 export function compileModule(
   source: unknown,
@@ -62,11 +71,12 @@ export function compileModule(
   if (kind === 'String' || kind === 'URL') {
     const location = String(source);
     const read = async () => compileBytes(new Uint8Array(await readWasm(location)), shares);
-    return compileAs(builds, location.slice(0, 300), shares, read);
+    return compileAs(builds, location.slice(0, 300), read);
   }
-  if (kind === 'WebAssembly.Module') {
-    const given = () => Promise.resolve(source as WebAssembly.Module);
-    return compileAs(builds, 'the module given as wasm', false, given);
+  if (isModule(source)) {
+    return compileAs(builds, 'the module given as wasm', () =>
+      Promise.resolve(source as WebAssembly.Module),
+    );
   }
   const isView = ArrayBuffer.isView(source);
   if (!isView && !kind.endsWith('ArrayBuffer')) {
@@ -76,7 +86,5 @@ export function compileModule(
   const bytes = isView
     ? new Uint8Array(source.buffer, source.byteOffset, source.byteLength)
     : new Uint8Array(source as ArrayBuffer);
-  return compileAs(builds, 'the bytes given as wasm', shares, () =>
-    compileBytes(bytes.slice(), shares),
-  );
+  return compileAs(builds, 'the bytes given as wasm', () => compileBytes(bytes.slice(), shares));
 }

@@ -1,5 +1,5 @@
 /** The calling thread's side of the workers. */
-import { countCores, spawn } from '#spawn';
+import { countCores, reportToCollector, spawn } from '#spawn';
 import {
   CLOSED,
   CONTEXT,
@@ -41,35 +41,44 @@ export class Pool {
   readonly #canSleep = canSleep(this.#control);
   readonly #stops: (() => void)[] = [];
   readonly #spins: number;
+  /** A stopped pool may be referenced for long, so it lets go of the memory. */
+  #memory: WebAssembly.Memory | undefined;
 
   /** `timeout` is how many milliseconds a worker may be late with a task. */
   constructor(
-    readonly memory: WebAssembly.Memory,
+    memory: WebAssembly.Memory,
     readonly threads: number,
     private readonly timeout: number,
   ) {
+    this.#memory = memory;
     // With more threads than cores, spinning takes the core from a thread that has work.
     this.#spins = threads <= countCores() ? SPINS : 0;
   }
 
   /**
    * A new instance writes the module's initial data, so this comes before any use of the memory.
-   * If it gives false the memory must never be used, since a late worker may still do that.
+   * If it gives a problem the memory must never be used, since a late worker may still do that.
    */
-  async start(module: WebAssembly.Module): Promise<boolean> {
-    const setUp = { module, memory: this.memory, control: this.#control, spins: this.#spins };
+  async start(module: WebAssembly.Module): Promise<string> {
+    const memory = this.#memory;
+    if (!memory) return 'the pool has stopped';
+    const setUp = { module, memory, control: this.#control, spins: this.#spins };
     let timer: ReturnType<typeof setTimeout> | undefined;
-    const areReady = await new Promise<boolean>((settle) => {
-      timer = setTimeout(settle, LONGEST_START, false);
+    const problem = await new Promise<string>((settle) => {
+      timer = setTimeout(settle, LONGEST_START, `it was not ready in ${LONGEST_START} ms`);
       let awaited = this.threads - 1;
-      const onAnswer = (isReady: boolean): void => {
-        if (!isReady || --awaited === 0) settle(isReady);
+      const onAnswer = (answer: string): void => {
+        if (answer || --awaited === 0) settle(answer);
       };
       while (this.#stops.length < this.threads - 1) this.#stops.push(spawn(setUp, onAnswer));
-    }).catch(() => false);
+    }).catch(String);
     clearTimeout(timer);
-    if (!areReady) this.stop();
-    return areReady;
+    if (problem) this.stop();
+    return problem;
+  }
+
+  get #pages(): number {
+    return (this.#memory?.buffer.byteLength ?? 0) / PAGE_BYTES;
   }
 
   allocateStacks(exports: Exports): void {
@@ -80,10 +89,12 @@ export class Pool {
   /** Thread 0 does every task that no worker has begun, so only those under way are waited for. */
   parallelFor(exports: Exports, work: number, context: number, threads: number): void {
     const control = this.#control;
+    const pages = this.#pages;
+    if (pages > control[PAGES]) reportToCollector(pages - control[PAGES]);
     const start = performance.now();
     control[WORK] = work;
     control[CONTEXT] = context;
-    control[PAGES] = this.memory.buffer.byteLength / PAGE_BYTES;
+    control[PAGES] = pages;
     control[DONE] = 0;
     Atomics.store(control, TICKETS, threads - 1);
     if (Atomics.load(control, SLEEPERS)) {
@@ -131,5 +142,8 @@ export class Pool {
     Atomics.store(this.#control, TICKETS, CLOSED);
     Atomics.notify(this.#control, TICKETS);
     for (const stop of this.#stops.splice(0)) stop();
+    const pages = this.#pages;
+    this.#memory = undefined;
+    if (pages) reportToCollector(pages);
   }
 }

@@ -32,11 +32,15 @@ function takeTicket({ control, spins }: WorkerSetUp): number {
   }
 }
 
-export async function serve(setUp: WorkerSetUp, answer: (isReady: boolean) => void): Promise<void> {
+export async function serve(setUp: WorkerSetUp, answer: (problem: string) => void): Promise<void> {
   const { module, memory, control } = setUp;
-  const exports = await instantiate(module, memory, () => undefined).catch(() => undefined);
-  answer(exports !== undefined);
-  for (let pages = 0, thread; exports && (thread = takeTicket(setUp)) !== CLOSED;) {
+  const exports = await instantiate(module, memory, () => undefined).catch(String);
+  if (typeof exports === 'string') {
+    answer(exports);
+    return;
+  }
+  answer('');
+  for (let pages = 0, thread; (thread = takeTicket(setUp)) !== CLOSED;) {
     try {
       // An engine may tell a thread of another's growth only when it next asks for memory itself.
       if (pages !== control[PAGES]) pages = memory.grow(0);

@@ -1,20 +1,31 @@
 import type { WorkerSetUp } from './control.ts';
 
-export const countCores = (): number => navigator.hardwareConcurrency;
+const NO_FILE = 'worker.lanewise.js is missing, forbidden or of another version';
 
-export const canShareMemory = (): boolean => globalThis.crossOriginIsolated;
+/** A bundle for pages may be run in Node 20, which has no navigator and so names no limit. */
+export const countCores = (): number =>
+  typeof navigator === 'undefined' ? Infinity : navigator.hardwareConcurrency;
 
-/** Starts a worker, and gives the function that ends it. */
-export function spawn(setUp: WorkerSetUp, settle: (isReady: boolean) => void): () => void {
+/** Why there can be no threads here, if that is so. */
+export function obstacleToThreads(): string | undefined {
+  if (typeof Worker === 'undefined') return 'this is a bundle for browsers, and there is no Worker';
+  return globalThis.crossOriginIsolated ? undefined : 'the page is not cross-origin isolated';
+}
+
+/** Browsers collect dead shared memories unprompted. */
+export const reportToCollector: (pages: number) => void = () => undefined;
+
+/** Starts a worker, and gives the function that ends it. `settle` is told of any problem. */
+export function spawn(setUp: WorkerSetUp, settle: (problem: string) => void): () => void {
   // Bundlers find a worker only where it is spelt out like this. Under one that does not, a
   // plainer name could be that of the app's own worker.
   const worker = new Worker(new URL('./worker.lanewise.js', import.meta.url), { type: 'module' });
-  worker.onmessage = ({ data }) => {
-    settle(data === true);
+  worker.onmessage = ({ data }: MessageEvent<unknown>) => {
+    settle(typeof data === 'string' ? data : NO_FILE);
   };
   worker.onerror = (event) => {
     event.preventDefault();
-    settle(false);
+    settle(NO_FILE);
   };
   worker.postMessage(setUp);
   return () => {

@@ -2,4 +2,4 @@ import { parentPort, workerData } from 'node:worker_threads';
 import type { WorkerSetUp } from './control.ts';
 import { serve } from './serve.ts';
 
-void serve(workerData as WorkerSetUp, (isReady) => parentPort?.postMessage(isReady));
+void serve(workerData as WorkerSetUp, (problem) => parentPort?.postMessage(problem));

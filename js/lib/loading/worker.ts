@@ -2,6 +2,6 @@ import type { WorkerSetUp } from './control.ts';
 import { serve } from './serve.ts';
 
 onmessage = ({ data }: MessageEvent<WorkerSetUp>) =>
-  serve(data, (isReady) => {
-    postMessage(isReady);
+  serve(data, (problem) => {
+    postMessage(problem);
   });

@@ -183,7 +183,7 @@ async function threadsWithin(load, pages) {
   const job = () => pooled(lw, x);
   assertSameBits('maxpool', lw.threads > 1 ? withWorkers(job) : job(), pooled(one, x));
   for (const instance of [one, lw]) instance.dispose();
-  return lw.threads;
+  return { threads: lw.threads, why: lw.whyFewerThreads };
 }
 
 export const outcomesOfTrouble = async (load) => ({

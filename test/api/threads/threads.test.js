@@ -24,8 +24,11 @@ const twice = (reason) =>
 const OUTCOMES_OF_TROUBLE = {
   trap: twice('a worker trapped'),
   stall: twice('a worker made no progress for 10000 ms'),
-  threadsWith256MiB: 2,
-  threadsWithNoSharedMemory: 1,
+  threadsWith256MiB: { threads: 2 },
+  threadsWithNoSharedMemory: {
+    threads: 1,
+    why: 'the engine refused even 256 MiB of shared memory',
+  },
 };
 
 const instances = [];
@@ -87,15 +90,23 @@ describe('load', () => {
   const file = inProject(`dist/lanewise-${supportedBuilds()[0]}.wasm`);
 
   test.each([
-    ["'auto'", () => ({ threads: 'auto' }), Math.min(availableParallelism(), 8)],
-    ['the scalar build', () => ({ threads: 2, build: 'scalar' }), 1],
-    ['a path', () => ({ threads: 2, wasm: file }), 2],
-    ['bytes', () => ({ threads: 2, wasm: readFileSync(file) }), 2],
-    ['a module', () => ({ threads: 2, wasm: new WebAssembly.Module(readFileSync(file)) }), 1],
-  ])('says how many threads it has, given %s', async (_, options, threads) => {
+    ["'auto'", () => ({ threads: 'auto' }), Math.min(availableParallelism(), 8), undefined],
+    ['the scalar build', () => ({ threads: 2, build: 'scalar' }), 1, /scalar build/],
+    ['a path', () => ({ threads: 2, wasm: file }), 2, undefined],
+    ['bytes', () => ({ threads: 2, wasm: readFileSync(file) }), 2, undefined],
+    [
+      'a module',
+      () => ({ threads: 2, wasm: new WebAssembly.Module(readFileSync(file)) }),
+      1,
+      /unshared/,
+    ],
+    ['one', () => ({ threads: 1, build: 'scalar' }), 1, undefined],
+    ['too many', () => ({ threads: 65 }), 64, /at most 64/],
+  ])('says how many threads it has, and why, given %s', async (_, options, threads, why) => {
     const lw = await loadForTest(options());
     const pair = { data: Float32Array.of(1, 4), shape: [1, 1, 2, 1] };
     expect([lw.threads, ...lw.maxpool(pair, { window: [1, 2] }).data]).toEqual([threads, 4]);
+    expect(lw.whyFewerThreads).toEqual(why && expect.stringMatching(why));
   });
 
   test('keeps clear of the memory that a late worker may yet write to', async () => {
@@ -106,6 +117,7 @@ describe('load', () => {
     const plan = lw.compile((g) => g.input([1]));
     const kind = plan.inputs[0].read(({ buffer }) => buffer[Symbol.toStringTag]);
     expect([lw.threads, kind]).toEqual([1, 'ArrayBuffer']);
+    expect(lw.whyFewerThreads).toMatch(/not ready in 10000 ms/);
   });
 });
 

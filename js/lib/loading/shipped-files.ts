@@ -1,5 +1,6 @@
-import { compileModule, type Compiled } from './modules.ts';
+/** The package's modules as .wasm files: beside this one, or wherever a bundler has moved them. */
 import type { Build } from '../types.ts';
+import { compileModule, type Compiled } from './modules.ts';
 
 // Bundlers find a file only where its URL is spelt out like this.
 const FILES: Record<Build, () => URL> = {
@@ -19,6 +20,5 @@ function urlOf(build: Build): URL {
   }
 }
 
-/** Compiles the file that lies beside this one, or wherever a bundler has moved it. */
 export const compileShipped = async (build: Build, shares: boolean): Promise<Compiled> =>
   compileModule(urlOf(build), [build], shares);
