@@ -77,11 +77,6 @@ static inline int32_t lw_cells(const lw_axis *axis, int32_t outputs) {
   return lw_min(lw_span(axis, lw_min(outputs, axis->out)), axis->in);
 }
 
-/* Whether any output applies a tap to the input rather than to padding. */
-static inline bool lw_meets_input(const lw_axis *axis, int32_t tap) {
-  return lw_length(lw_inside(lw_cell(axis, 0, tap), axis->stride, axis->out, axis->in)) > 0;
-}
-
 /* The outputs that read no padding. */
 static inline lw_range lw_interior(const lw_axis *axis) {
   return lw_inside(-axis->pad, axis->stride, axis->out, axis->in - lw_span(axis, 1) + 1);

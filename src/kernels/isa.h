@@ -33,6 +33,7 @@ void lw_narrow_runs(const lw_runs *job) SYMBOL(narrow_runs);
 void lw_repeat(const float *from, size_t count, size_t copies, float *to) SYMBOL(repeat);
 void lw_zero(float *to, size_t count) SYMBOL(zero);
 void lw_flush_subnormals(float *vectors, size_t count) SYMBOL(flush_subnormals);
+void lw_judge_tiles(const lw_judgement *job) SYMBOL(judge_tiles);
 extern const lw_winograd lw_winograd_tiles[LW_WINOGRAD_TILES] SYMBOL(winograd_tiles);
 extern const lw_kernels lw_table SYMBOL(table);
 

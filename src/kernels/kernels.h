@@ -126,15 +126,47 @@ typedef struct {
  */
 typedef struct {
   int32_t outputs, kernel;
+  int32_t longest_sum; /* of products; more inputs are summed in parts */
+  float allowance;     /* how uneven the tile may be, times the roundings in a result */
   bool (*input)(const lw_transform *), (*filter)(const lw_transform *),
       (*output)(const lw_transform *);
 } lw_winograd;
+
+/* A set of one tile's outputs. */
+typedef uint64_t lw_tile_outputs;
+#define LW_WHOLE_TILE UINT64_MAX
+static inline lw_tile_outputs lw_tile_output(int32_t row, int32_t column) {
+  return (lw_tile_outputs)1 << (row * LW_LARGEST_WINOGRAD_SIDE + column);
+}
+
+/* A block's Winograd tiles, of `outputs` a side. An output is uneven if its tile holds a value that
+ * is not finite, or a magnitude over its limit times the largest in the output's own window. The
+ * limits are for the corners of a tile, the rest of its rim, and the inside. */
+typedef struct {
+  const lw_axis *axis;
+  const float *input;
+  const size_t *input_step; /* between rows and pixels */
+  size_t channels;
+  int32_t outputs;
+  float limits[3];
+  int32_t *scratch;        /* lw_judged_cells of them */
+  lw_tile_outputs *uneven; /* gets a set for each tile, row by row */
+} lw_judgement;
+
+static inline int32_t lw_judged_width(int32_t outputs) {
+  return outputs + LW_LARGEST_WINOGRAD_SIDE + LW_MAX_LANES;
+}
+static inline uint64_t lw_judged_cells(const int32_t outputs[2]) {
+  return (uint64_t)(outputs[LW_Y] + LW_LARGEST_WINOGRAD_SIDE) *
+         (uint64_t)lw_judged_width(outputs[LW_X]);
+}
 
 typedef struct {
   int32_t lanes;
   int32_t tile_rows, panel_vectors; /* of the matrix product's tile */
   void (*multiply)(const lw_gemm *job);
   const lw_winograd *winograd; /* LW_WINOGRAD_TILES of them */
+  void (*judge_tiles)(const lw_judgement *job);
   /* At least one vector of channels. A ragged last vector moves back to overlap the one before. */
   lw_block_kernel *depthwise;
   /* Any window and any channels. */

@@ -13,6 +13,7 @@ const lw_kernels lw_table = {
     .panel_vectors = GEMM_VECTORS,
     .multiply = lw_multiply,
     .winograd = lw_winograd_tiles,
+    .judge_tiles = lw_judge_tiles,
     .interleave = {lw_interleave, lw_interleave_halves},
     .deinterleave = {lw_deinterleave, lw_deinterleave_halves},
     .to_floats = {lw_copy_runs, lw_widen_runs},

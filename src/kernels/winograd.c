@@ -164,9 +164,10 @@ DEFINE_TRANSFORM(OUTPUT, 6, 4)
 DEFINE_TRANSFORM(OUTPUT, 8, 4)
 DEFINE_TRANSFORM(OUTPUT, 8, 6)
 
+/* docs/accuracy.md derives the longest sums and the allowances. */
 const lw_winograd lw_winograd_tiles[LW_WINOGRAD_TILES] = {
-    {2, 3, INPUT_4_4, FILTER_4_3, OUTPUT_4_2},
-    {4, 3, INPUT_6_6, FILTER_6_3, OUTPUT_6_4},
-    {6, 3, INPUT_8_8, FILTER_8_3, OUTPUT_8_6},
-    {2, 5, INPUT_6_6, FILTER_6_5, OUTPUT_6_2},
-    {4, 5, INPUT_8_8, FILTER_8_5, OUTPUT_8_4}};
+    {2, 3, 512, 25000, INPUT_4_4, FILTER_4_3, OUTPUT_4_2},
+    {4, 3, 128, 1000, INPUT_6_6, FILTER_6_3, OUTPUT_6_4},
+    {6, 3, 32, 96, INPUT_8_8, FILTER_8_3, OUTPUT_8_6},
+    {2, 5, 256, 4500, INPUT_6_6, FILTER_6_5, OUTPUT_6_2},
+    {4, 5, 64, 256, INPUT_8_8, FILTER_8_5, OUTPUT_8_4}};

@@ -22,15 +22,16 @@
   { 0, -1, 1, 0},             \
   { 0, -1, 0, 1}}
 
-#define LW_WINOGRAD_6_POINTS   {0,  1, -1,  2, -2}
-#define LW_WINOGRAD_6_DIVISORS {4, -6, -6, 24, 24}
-#define LW_WINOGRAD_6_INPUT { \
-  {4,  0, -5,  0, 1, 0},      \
-  {0, -4, -4,  1, 1, 0},      \
-  {0,  4, -4, -1, 1, 0},      \
-  {0, -2, -1,  2, 1, 0},      \
-  {0,  2, -1, -2, 1, 0},      \
-  {0,  4,  0, -5, 0, 1}}
+/* These points magnify rounding errors a fifth as much as the usual 1 and 2. */
+#define LW_WINOGRAD_6_POINTS   {0, 0.625F, -0.625F, 1.5F, -1.5F}
+#define LW_WINOGRAD_6_DIVISORS {0.87890625F, -1.45263671875F, -1.45263671875F, 8.3671875F, 8.3671875F}
+#define LW_WINOGRAD_6_INPUT {                                  \
+  {0.87890625F,           0, -2.640625F,          0, 1, 0},    \
+  {          0,   -1.40625F,     -2.25F,     0.625F, 1, 0},    \
+  {          0,    1.40625F,     -2.25F,    -0.625F, 1, 0},    \
+  {          0, -0.5859375F, -0.390625F,       1.5F, 1, 0},    \
+  {          0,  0.5859375F, -0.390625F,      -1.5F, 1, 0},    \
+  {          0, 0.87890625F,          0, -2.640625F, 0, 1}}
 
 #define LW_WINOGRAD_8_POINTS   { 0,     1,    -1,  2, -2,     0.5F,    -0.5F}
 #define LW_WINOGRAD_8_DIVISORS {-1, -4.5F, -4.5F, 90, 90, 1.40625F, 1.40625F}

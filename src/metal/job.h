@@ -29,6 +29,7 @@ typedef struct {
   int32_t first_tile, tiles;           /* of the batch, in this pass of Winograd */
   int32_t plane;          /* packing: elements between the caller's neighbouring channels */
   int32_t counts_padding; /* averages */
+  float unevenness_limit; /* of a Winograd tile */
   float lowest, highest;  /* of the activation */
 } lw_metal_job;
 

@@ -1,8 +1,7 @@
 #include "metal/operator.h"
-#include "metal/metal.h"
-#include "cpu/conv/conv.h"
 #include "base/memory.h"
-#include "cpu/conv/winograd_guard.h"
+#include "cpu/conv/conv.h"
+#include "metal/metal.h"
 
 #include <string.h>
 
@@ -64,13 +63,16 @@ static const lw_winograd *find_tile(const lw_kernels *kernels, int32_t kernel) {
 /* `weights` has `tap` floats for each tap, and the result as many for each point. */
 static lw_status prepare_winograd(const lw_op_request *request, const float *weights, size_t tap,
                                   lw_metal_op *op) {
-  const lw_metal_job *job = &op->job;
+  lw_metal_job *job = &op->job;
   const lw_winograd *tile = find_tile(request->kernels, job->axis[LW_X].kernel);
   const int32_t side = lw_winograd_side(tile);
+  /* The product adds up each slice, and then the slices. */
+  job->unevenness_limit = lw_unevenness_limit(tile, 3 + job->input_slices, 0);
   op->points = side * side;
   op->tiles = op->batch * lw_divide_up(job->axis[LW_Y].out, LW_METAL_TILE) *
               lw_divide_up(job->axis[LW_X].out, LW_METAL_TILE);
-  const uint64_t tile_bytes = (uint64_t)op->points * (uint64_t)job->groups * LW_SLICE_BYTES *
+  /* The sources have one more point, for the largest magnitude in each output's window. */
+  const uint64_t tile_bytes = (uint64_t)(op->points + 1) * (uint64_t)job->groups * LW_SLICE_BYTES *
                               (uint64_t)lw_max(job->input_slices, job->output_slices);
   op->tiles_per_pass =
       lw_min(lw_max((int32_t)(SCRATCH_BYTES / tile_bytes), LW_METAL_BLOCK_TILES), op->tiles);
@@ -96,7 +98,7 @@ static lw_status upload(const lw_op_request *request, const lw_filter *filter, l
   const size_t row = (size_t)job->groups * group_width;
   const size_t inputs = is_depthwise ? 1 : (size_t)job->inputs;
   const size_t tap = is_depthwise ? row : 4 * (size_t)job->input_slices * row;
-  const int32_t width = filter->size[LW_X], taps = filter->size[LW_Y] * width;
+  const int32_t taps = filter->size[LW_Y] * filter->size[LW_X];
   float *weights, *biases;
   LW_TRY(new_zeros(request, (uint64_t)taps * tap, &op->weights, &weights));
   LW_TRY(new_zeros(request, row, &op->biases, &biases));
@@ -105,10 +107,6 @@ static lw_status upload(const lw_op_request *request, const lw_filter *filter, l
     const size_t column = output / outputs * group_width + output % outputs;
     if (filter->bias) biases[column] = filter->bias[output];
     for (int32_t i = 0; i < taps; i++) {
-      /* A tap that meets only padding would add nothing but rounding errors to Winograd. */
-      if (!lw_meets_input(&job->axis[LW_Y], i / width) ||
-          !lw_meets_input(&job->axis[LW_X], i % width))
-        continue;
       const float *from =
           filter->data + output * filter->output_step + (size_t)i * filter->tap_step;
       for (size_t input = 0; input < inputs; input++)
@@ -127,7 +125,7 @@ static lw_shader choose_shader(const lw_filter *filter, const lw_geometry *geome
   const bool is_wide = lw_min(inputs, filter->outputs / filter->groups) >= FEWEST_WINOGRAD_CHANNELS;
   if (algorithm == LW_ALGORITHM_WINOGRAD ||
       (algorithm == LW_ALGORITHM_AUTO && is_wide && lw_suits_winograd(geometry->axis) &&
-       lw_filter_imbalance(geometry, filter) <= lw_bearable_imbalance(filter->size[LW_X] + 1))) {
+       !lw_has_whole_weights(filter))) {
     return filter->size[LW_X] == 3 ? LW_SHADER_SOURCE_3X3 : LW_SHADER_SOURCE_5X5;
   }
   return inputs == 1 ? LW_SHADER_DEPTHWISE : LW_SHADER_DIRECT;
@@ -173,6 +171,6 @@ void lw_encode_op(const lw_gpu_pass *pass, const lw_metal_op *op, lw_object inpu
 
     job.threads = job.tiles * job.groups * job.output_slices;
     lw_gpu_dispatch(pass, destination, op->dtype, &job,
-                    (lw_object[]){input, output, op->weights, op->biases, products, NULL});
+                    (lw_object[]){input, output, op->weights, op->biases, products, sources, NULL});
   }
 }

@@ -2,7 +2,7 @@
 import { execFile } from 'node:child_process';
 import { cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
-import { dirname, join, parse } from 'node:path';
+import { dirname, join, parse, relative } from 'node:path';
 import { promisify } from 'node:util';
 import { outputOf } from '../../js/scripts/commands.js';
 import { ensureInstalled, fromCondaForge } from '../../js/scripts/installers.js';

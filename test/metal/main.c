@@ -13,7 +13,7 @@ void check_on_metal(const job *work, void *unused) {
   exact *expected = reference(work);
   lw_plan *plan = plan_job(work, &on_metal);
   void *output = run_job(work, plan, ENDS_AT_GUARD);
-  check_output(work, expected, output, false, "metal");
+  check_as_chosen(work, expected, output, &on_metal, "metal");
   free(output);
   free(expected);
   lw_plan_destroy(plan);

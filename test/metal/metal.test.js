@@ -23,8 +23,8 @@ const FAULTS = {
   ASan: {
     'wrong coefficient': {
       file: 'kernels/winograd_coefficients.h',
-      from: '{0,  2, -1, -2, 1, 0}',
-      to: '{0,  2, -1, -1, 1, 0}',
+      from: '1.40625F,     -2.25F,    -0.625F',
+      to: '1.40625F,     -2.25F,    -0.5F',
       report: /kernel 5x5.* output \d+ is .*, not from/,
     },
     'swapped buffer index': {

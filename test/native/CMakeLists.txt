@@ -48,12 +48,13 @@ if(CMAKE_SYSTEM_NAME STREQUAL Linux)
 endif()
 
 if(NOT CMAKE_CROSSCOMPILING)
-  # The second prints the table in docs/accuracy.md.
-  foreach(program sweep error)
+  # The last two print the tables in docs/accuracy.md.
+  foreach(program sweep worst error)
     add_executable(winograd-${program} winograd_${program}.c winograd_tile.c)
     target_link_libraries(winograd-${program} PRIVATE test-jobs)
   endforeach()
   add_test(NAME winograd-sweep COMMAND winograd-sweep)
+  add_test(NAME winograd-worst COMMAND winograd-worst)
 
   add_test(NAME installed COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/installed.cmake)
   find_package(OpenMP COMPONENTS C)

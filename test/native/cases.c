@@ -40,6 +40,13 @@ spec plain_spec(operation op, int32_t height, int32_t width, int32_t channels, i
                 .has_bias = true};
 }
 
+static void visit_call(walk *cases, const spec *call) {
+  job work = make_job(call);
+  cases->visit(&work, cases->context);
+  cases->visited++;
+  free_job(&work);
+}
+
 /* Draws the options that no sweep is about, and visits the call if its window fits. */
 static void offer(walk *cases, spec call) {
   static const lw_clamp clamps[] = {{true, 0, 6}, {true, 0, INFINITY}, {true, -0.3F, 0.7F}};
@@ -52,11 +59,7 @@ static void offer(walk *cases, spec call) {
   if (chance(cases, 3)) call.specials = between(cases, 1, 4);
   call.seed = random_word(&cases->state);
   const bool fits = slide_of(&call, 0).outputs > 0 && slide_of(&call, 1).outputs > 0;
-  if (!fits || call.seed / 3 % (uint32_t)cases->one_in != 0) return;
-  job work = make_job(&call);
-  cases->visit(&work, cases->context);
-  cases->visited++;
-  free_job(&work);
+  if (fits && call.seed / 3 % (uint32_t)cases->one_in == 0) visit_call(cases, &call);
 }
 
 static void offer_in_every_form(walk *cases, spec call) {
@@ -117,7 +120,35 @@ static void sweep_winograd(walk *cases) {
       spec call = plain_spec(CONV, side, side + between(cases, 0, 2), inputs, outputs, kernel, 1);
       call.conv.algorithm = LW_ALGORITHM_WINOGRAD;
       offer_in_every_form(cases, call);
+      call.texture = PATCHY;
+      call.conv.groups = between(cases, 1, 3);
+      call.channels *= call.conv.groups;
+      call.outputs *= call.conv.groups;
+      offer_in_one_form(cases, call);
     }
+  }
+}
+
+/* Data on which Winograd's tiles would spoil outputs, at sizes where 'auto' takes Winograd. */
+static void sweep_textures(walk *cases) {
+  for (texture kind = PATCHY; kind <= WHOLE_NUMBERS; kind++) {
+    for (int32_t form = 0; form < 4; form++) {
+      spec call = plain_spec(CONV, 24, 24, 16, form == 0 ? 8 : 16, form == 3 ? 5 : 3, 1);
+      call.texture = kind;
+      call.has_bias = form > 1;
+      call.conv.algorithm = form == 2 ? LW_ALGORITHM_WINOGRAD : LW_ALGORITHM_AUTO;
+      call.seed = random_word(&cases->state);
+      visit_call(cases, &call);
+    }
+  }
+  /* Several blocks, several batches of redone outputs, and sums in ragged parts. */
+  static const int32_t sizes[][3] = {{70, 12, 20}, {13, 131, 70}, {5, 530, 37}};
+  for (size_t i = 0; i < 2 * COUNT_OF(sizes); i++) {
+    const int32_t *size = sizes[i / 2];
+    spec call = plain_spec(CONV, size[0], size[0] + 1, size[1], size[2], i % 2 ? 5 : 3, 1);
+    call.texture = PATCHY;
+    call.conv.algorithm = LW_ALGORITHM_WINOGRAD;
+    offer_in_one_form(cases, call);
   }
 }
 
@@ -185,6 +216,7 @@ int32_t visit_cases(int32_t one_in, job_visitor *visit, void *context) {
   }
   sweep_products(&cases);
   sweep_winograd(&cases);
+  sweep_textures(&cases);
   sweep_large(&cases);
   for (int32_t i = 0; i < 4000; i++) draw_case(&cases);
   return cases.visited;

@@ -6,10 +6,10 @@
 #include "allocator.h"
 #include "cases.h"
 #include "check.h"
+#include "cpu/conv/conv.h"
 #include "graph/plan.h"
 #include "halves.h"
 #include "network.h"
-#include "cpu/conv/conv.h"
 #include "reference.h"
 
 #include <string.h>
@@ -27,7 +27,6 @@ static unsigned check_on(const job *work, const exact *expected, lw_isa isa) {
   lw_plan *plan = plan_job(work, &options);
   const long allocated = allocations.made;
   void *output = run_job(work, plan, ENDS_AT_GUARD);
-  check_output(work, expected, output, options.half_arithmetic, lw_isa_name(isa));
   const placement last = work->spec.dtype == LW_FLOAT16 ? TWO_BYTES_IN : STARTS_AT_GUARD;
   for (placement place = STARTS_AT_GUARD; place <= last; place++) {
     void *again = run_job(work, plan, place);
@@ -36,6 +35,7 @@ static unsigned check_on(const job *work, const exact *expected, lw_isa isa) {
     free(again);
   }
   CHECK(allocations.made == allocated, "%s: running allocated memory", work->label);
+  check_as_chosen(work, expected, output, &options, lw_isa_name(isa));
   const unsigned tile = winograd_tile_bit(plan);
   free(output);
   lw_plan_destroy(plan);

@@ -10,6 +10,14 @@ double element(const array *values, size_t index) {
                                      : ((const float *)values->data)[index];
 }
 
+void set_element(const array *values, size_t index, float value) {
+  if (values->dtype == LW_FLOAT16) {
+    ((uint16_t *)values->data)[index] = half_bits(value);
+  } else {
+    ((float *)values->data)[index] = value;
+  }
+}
+
 slide slide_of(const spec *call, int axis) {
   const lw_window_options *window = &call->window;
   const int32_t size = call->size[axis], stride = window->strides[axis];
@@ -31,13 +39,7 @@ slide slide_of(const spec *call, int axis) {
 
 array random_array(uint64_t *state, size_t count, lw_dtype dtype) {
   const array values = {zeroed(count, element_bytes(dtype)), count, dtype};
-  for (size_t i = 0; i < count; i++) {
-    if (dtype == LW_FLOAT16) {
-      ((uint16_t *)values.data)[i] = half_bits(random_unit(state));
-    } else {
-      ((float *)values.data)[i] = random_unit(state);
-    }
-  }
+  for (size_t i = 0; i < count; i++) set_element(&values, i, random_unit(state));
   return values;
 }
 
@@ -50,6 +52,58 @@ static void plant_special(uint64_t *state, const array *values) {
          values->dtype == LW_FLOAT16 ? (const void *)&halves[kind] : &floats[kind], size);
 }
 
+/* A number that is the same throughout a patch of `side` x `side` pixels of one group. */
+static uint32_t patch_number(const spec *call, int32_t side, int32_t y, int32_t x, int32_t group) {
+  uint64_t state =
+      call->seed + ((uint64_t)(y / side) << 40) + ((uint64_t)(x / side) << 20) + (uint64_t)group;
+  return random_word(&state);
+}
+
+static float textured(const spec *call, int32_t y, int32_t x, int32_t group, float unit) {
+  switch (call->texture) {
+  case PATCHY: {
+    const uint32_t patch = patch_number(call, 1 + (int32_t)(call->seed % 9), y, x, group);
+    const int power = (int)(patch / 8 % 21) - 10;
+    return patch % 8 == 0 ? 0 : ldexpf(unit, patch % 8 == 1 ? power : power / 5);
+  }
+  case SPIKE:
+    return y == 3 && x == 3 ? 1e6F : 1;
+  case PIT:
+    return y == 3 && x == 3 ? -1e9F : 1;
+  case DEPTH_MAP:
+    return y >= 5 && y < 14 && x >= 9 && x < 16 ? 65535 : 2 + unit;
+  case SPARSE_MASK:
+    return patch_number(call, 1, y, x, 0) % 40 == 0 ? 1 : 0;
+  case WHOLE_NUMBERS:
+    return floorf(127.5F + 127.5F * unit);
+  default:
+    return unit;
+  }
+}
+
+static void texture_input(const job *work) {
+  const spec *call = &work->spec;
+  const int32_t plane = call->size[0] * call->size[1];
+  const bool is_planar = call->window.layout == LW_LAYOUT_NCHW;
+  for (int32_t i = 0; i < (int32_t)work->input.count; i++) {
+    const int32_t pixel = (is_planar ? i : i / call->channels) % plane;
+    const int32_t channel = (is_planar ? i / plane : i) % call->channels;
+    set_element(&work->input, (size_t)i,
+                textured(call, pixel / call->size[1], pixel % call->size[1],
+                         channel / (call->channels / work->groups),
+                         (float)element(&work->input, (size_t)i)));
+  }
+}
+
+static void texture_weights(const job *work, const array *weights) {
+  const texture kind = work->spec.texture;
+  for (size_t i = 0; i < weights->count; i++) {
+    if (kind == WHOLE_NUMBERS) set_element(weights, i, (float)round(4 * element(weights, i)));
+    if (kind == SPIKE || kind == PIT)
+      set_element(weights, i, (float)work->outputs / (float)work->filter.count);
+  }
+}
+
 static void write_label(job *work) {
   static const char *const names[] = {"dwconv", "conv", "maxpool", "avgpool"};
   const spec *call = &work->spec;
@@ -57,15 +111,15 @@ static void write_label(job *work) {
   snprintf(work->label, sizeof work->label,
            "%s %s %s, batch %d, %dx%d, %d>%d channels, %d groups, kernel %dx%d, strides %dx%d, "
            "dilations %dx%d, padding %d+%d x %d+%d, ceil %d, count_padding %d, clamp %d, "
-           "algorithm %d, filter layout %d, %d specials, seed %u",
+           "algorithm %d, filter layout %d, texture %d, %d specials, seed %u",
            names[call->op], window->layout == LW_LAYOUT_NCHW ? "nchw" : "nhwc",
            call->dtype == LW_FLOAT16 ? "float16" : "float32", call->batch, call->size[0],
            call->size[1], call->channels, work->outputs, work->groups, call->kernel[0],
            call->kernel[1], window->strides[0], window->strides[1], window->dilations[0],
            window->dilations[1], work->slides[0].before, work->slides[0].after,
            work->slides[1].before, work->slides[1].after, call->ceil, call->count_padding,
-           window->clamp.enabled, call->conv.algorithm, call->filter_layout, call->specials,
-           call->seed);
+           window->clamp.enabled, call->conv.algorithm, call->filter_layout, call->texture,
+           call->specials, call->seed);
 }
 
 job make_job(const spec *call) {
@@ -80,10 +134,13 @@ job make_job(const spec *call) {
   const int32_t weights =
       call->kernel[0] * call->kernel[1] * (call->channels / work.groups) * work.outputs;
   work.input = random_array(&state, (size_t)inputs, call->dtype);
+  if (call->texture != UNIFORM) texture_input(&work);
   for (int32_t i = 0; i < call->specials; i++) plant_special(&state, &work.input);
   if (has_filter(call)) work.filter = random_array(&state, (size_t)weights, call->filter_dtype);
   if (has_filter(call) && call->has_bias)
     work.bias = random_array(&state, (size_t)work.outputs, call->bias_dtype);
+  texture_weights(&work, &work.filter);
+  texture_weights(&work, &work.bias);
   work.output_count = (size_t)results;
   work.output_bytes = work.output_count * element_bytes(call->dtype);
   write_label(&work);

@@ -7,6 +7,17 @@
 
 typedef enum { DWCONV, CONV, MAXPOOL, AVGPOOL } operation;
 
+/* What a convolution's data are like. Only the first two can be halves. */
+typedef enum {
+  UNIFORM,      /* from -1 to 1 */
+  PATCHY,       /* that, times a level for each patch of each group: 0, or from 2^-10 to 2^10 */
+  SPIKE,        /* ones with pixel (3, 3) at 1e6, and a filter that averages */
+  PIT,          /* the same at -1e9 */
+  DEPTH_MAP,    /* from 1 to 3, with a region of 65535 */
+  SPARSE_MASK,  /* zeros, with a few pixels of ones */
+  WHOLE_NUMBERS /* bytes, and weights and biases from -4 to 4 */
+} texture;
+
 /* All that is needed to make a job again. */
 typedef struct {
   operation op;
@@ -20,7 +31,8 @@ typedef struct {
   lw_filter_layout filter_layout;
   lw_dtype filter_dtype, bias_dtype;
   bool has_bias;
-  int32_t specials; /* how many inputs are NaN or infinite; the others lie between -1 and 1 */
+  texture texture;
+  int32_t specials; /* how many inputs are NaN or infinite */
   uint32_t seed;
 } spec;
 
@@ -46,6 +58,7 @@ typedef struct {
 static inline bool has_filter(const spec *call) { return call->op == DWCONV || call->op == CONV; }
 static inline size_t element_bytes(lw_dtype dtype) { return dtype == LW_FLOAT16 ? 2 : 4; }
 double element(const array *values, size_t index);
+void set_element(const array *values, size_t index, float value);
 /* From -1 to 1. The caller frees the data. */
 array random_array(uint64_t *state, size_t count, lw_dtype dtype);
 /* The shape for a layout, which the type itself leaves open. */

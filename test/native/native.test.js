@@ -31,7 +31,14 @@ function describeWith(tools, name, body) {
 describeWith(['gcc', 'g++', 'pkg-config'], 'with GCC', () => {
   test('the library conforms, refuses, splits over OpenMP and installs', () => {
     const emulated = process.arch === 'x64' ? ['conformance-of-emulated-avx512'] : [];
-    const others = ['installed', 'refusals', 'symbols', 'threads', 'winograd-sweep'];
+    const others = [
+      'installed',
+      'refusals',
+      'symbols',
+      'threads',
+      'winograd-sweep',
+      'winograd-worst',
+    ];
     expect(passedIn('host', 'gcc')).toEqual(['conformance', ...emulated, ...others]);
   });
 });

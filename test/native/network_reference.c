@@ -29,10 +29,10 @@ static double weight(const network_job *work, int32_t index) {
   return element(&work->filter, (size_t)index);
 }
 
-static exact copied(double value) { return (exact){value, 0}; }
-static exact computed(double value) { return (exact){value, fabs(value)}; }
+static exact copied(double value) { return (exact){.value = value}; }
+static exact computed(double value) { return (exact){.value = value, .magnitude = fabs(value)}; }
 static exact plus(exact sum, double term) {
-  return (exact){sum.value + term, sum.magnitude + fabs(term)};
+  return (exact){.value = sum.value + term, .magnitude = sum.magnitude + fabs(term)};
 }
 static double clamped(double value) { return fmin(fmax(value, -0.25), 0.5); }
 static double hardswish(double value) { return value * fmin(fmax(value + 3, 0), 6) / 6; }
@@ -111,7 +111,7 @@ static exact one_output(const network_job *work, int32_t y, int32_t x, int32_t c
     return copied(first(work, y / 2, x / 4, c));
   default:
     sum = plus(filtered(work, y, x, c), cell(work, 1, y, x, c, NAN));
-    return (exact){hardswish(sum.value), sum.magnitude};
+    return (exact){.value = hardswish(sum.value), .magnitude = sum.magnitude};
   }
 }
 

@@ -1,7 +1,6 @@
 /* Prints the table in docs/accuracy.md: the worst error of each convolution algorithm, over seeds
  * and instruction sets. Fails if one is past its bound. */
 #include "check.h"
-#include "reference.h"
 #include "winograd_tile.h"
 
 #include <math.h>
@@ -23,18 +22,6 @@ static const data_kind kinds[] = {
 
 static void shift(const array *values, float mean) {
   for (size_t i = 0; i < values->count; i++) ((float *)values->data)[i] += mean;
-}
-
-/* As a share of each output's own sum of magnitudes, or for Winograd of the largest one. */
-static double error_of(const job *work, const exact *expected, const float *output) {
-  const bool is_winograd = work->spec.conv.algorithm == LW_ALGORITHM_WINOGRAD;
-  double largest = 0, worst = 0;
-  for (size_t i = 0; i < work->output_count; i++) largest = fmax(largest, expected[i].magnitude);
-  for (size_t i = 0; i < work->output_count; i++) {
-    worst = fmax(worst, fabs(output[i] - expected[i].value) /
-                            (is_winograd ? largest : expected[i].magnitude));
-  }
-  return worst;
 }
 
 static float *run_directly(const job *work, lw_isa isa) {
@@ -63,7 +50,7 @@ static double worst_error(int32_t tile, lw_algorithm algorithm, const data_kind 
       float *output = algorithm == LW_ALGORITHM_DIRECT ? run_directly(&work, isa)
                                                        : run_with_tile(&work, isa, tile);
       check_output(&work, expected, output, false, lw_isa_name(isa));
-      worst = fmax(worst, error_of(&work, expected, output));
+      worst = fmax(worst, worst_share(&work, expected, output));
       free(output);
     }
     free(expected);

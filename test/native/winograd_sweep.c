@@ -14,6 +14,7 @@ static void check_size(int32_t tile, int32_t height, int32_t width, bool pads, u
   call.window.padding = pads ? LW_PADDING_SAME : LW_PADDING_EXPLICIT;
   call.window.layout = (lw_layout)random_between(state, LW_LAYOUT_NHWC, LW_LAYOUT_NCHW);
   call.specials = random_between(state, 0, 7) == 0;
+  call.texture = random_between(state, 0, 1) ? PATCHY : UNIFORM;
   call.seed = random_word(state);
 
   job work = make_job(&call);

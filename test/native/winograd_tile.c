@@ -1,7 +1,9 @@
 #include "winograd_tile.h"
 #include "check.h"
-#include "graph/plan.h"
 #include "cpu/conv/conv.h"
+#include "graph/plan.h"
+
+#include <math.h>
 
 const lw_winograd *winograd_tile(int32_t index) {
   return &lw_kernels_for(LW_ISA_SCALAR)->winograd[index];
@@ -51,4 +53,14 @@ void *run_with_tile(const job *work, lw_isa isa, int32_t index) {
   void *output = run_job(work, plan, ENDS_AT_GUARD);
   lw_plan_destroy(plan);
   return output;
+}
+
+double worst_share(const job *work, const exact *expected, const float *output) {
+  const bool is_winograd = work->spec.conv.algorithm == LW_ALGORITHM_WINOGRAD;
+  double worst = 0;
+  for (size_t i = 0; i < work->output_count; i++) {
+    worst = fmax(worst, fabs(output[i] - expected[i].value) /
+                            (is_winograd ? expected[i].reach : expected[i].magnitude));
+  }
+  return worst;
 }

@@ -1,9 +1,10 @@
 #include "cpu/conv/conv.h"
-#include "cpu/conv/winograd_guard.h"
 
 /* Costs are measured, in the time of one vector multiply-add of the matrix product. */
 #define TRANSFORM_COST 12.0F     /* of a vector of channels at one point, in or out */
 #define TILE_COST 900.0F         /* of finding a tile's cells and outputs */
+#define PART_COST 7.0F           /* of carrying a vector from one part of a sum to the next */
+#define JUDGING_COST 12.0F       /* of comparing an output's window with its tile */
 #define WINDOW_COST 3.0F         /* of copying a vector of a window */
 #define PIXEL_COST 15.0F         /* of reading a window in place instead */
 #define RESULT_COST 4.0F         /* of starting and storing a vector of direct sums */
@@ -13,8 +14,19 @@
 #define UNHIDDEN_SHARE 0.4F      /* of the shorter of reading and arithmetic, which overlap */
 #define ROWS_AT_FULL_RATE 4.0F
 #define CACHED_FILTER_BYTES 1.2e7F
-/* Below this, the sums that Winograd's error is measured against can be too small by chance. */
+/* With fewer, ordinary windows are too often quiet by chance, and would be redone directly. */
 enum { FEWEST_WINOGRAD_INPUTS = 4 };
+
+bool lw_has_whole_weights(const lw_filter *filter) {
+  /* Either outputs or taps come first in every order. */
+  const size_t by_output = (size_t)filter->outputs * filter->output_step,
+               by_tap = (size_t)(filter->size[LW_Y] * filter->size[LW_X]) * filter->tap_step;
+  for (size_t i = 0; i < by_output || i < by_tap; i++) {
+    const float weight = filter->data[i];
+    if (__builtin_fabsf(weight) < 0x1p23F && weight != (float)(int32_t)weight) return false;
+  }
+  return true;
+}
 
 /* A product of `rows` rows, which is no faster than its filter can be read. */
 static float product_cost(float rows, float filter_vectors, float filter_bytes) {
@@ -43,7 +55,6 @@ const lw_winograd *lw_choose_algorithm(const lw_conv *op, const lw_filter *filte
                               (op->vectors == 1 ? THIN_COST : 1) +
                           pixels * (window + vectors * RESULT_COST));
   const lw_winograd *best = NULL;
-  float imbalance = 0; /* found only when needed, as that reads the whole filter */
 
   for (const lw_winograd *tile = op->kernels->winograd;
        tile < op->kernels->winograd + LW_WINOGRAD_TILES; tile++) {
@@ -54,23 +65,23 @@ const lw_winograd *lw_choose_algorithm(const lw_conv *op, const lw_filter *filte
     const float weights = points * (float)op->inputs * vectors;
     const float transforms =
         points * ((float)lw_divide_up(op->inputs, op->kernels->lanes) + vectors) * TRANSFORM_COST;
+    const float parts =
+        points * vectors * (float)((op->inputs - 1) / tile->longest_sum) * PART_COST;
     float cost = images * (product_cost(tiles, weights, weights * vector_bytes) +
-                           tiles * (transforms + TILE_COST));
+                           tiles * (transforms + parts + TILE_COST) + pixels * JUDGING_COST);
     if (options->runs_once) cost += weights * vector_bytes * PACKED_BYTE_COST;
     if (cost >= least && (best || !is_forced)) continue;
-    if (!is_forced && imbalance == 0) imbalance = lw_filter_imbalance(&op->geometry, filter);
-    if (imbalance > lw_bearable_imbalance(lw_winograd_side(tile))) continue;
     least = cost;
     best = tile;
   }
-  return best;
+  return best && !is_forced && lw_has_whole_weights(filter) ? NULL : best;
 }
 
 /* In place, each row of outputs is a product of its own, and all the cells under a block are
  * staged. That needs rows that fill tiles, a filter that stays in cache, and windows without wide
  * gaps. */
 bool lw_should_read_in_place(const lw_conv *op) {
-  enum { CACHED_FILTER_FLOATS = 1 << 16, FEW_VECTORS = 4, WIDEST_GAP = 8, SHALLOW = 256 };
+  enum { FEW_VECTORS = 4, WIDEST_GAP = 8, SHALLOW = 256 };
   const lw_axis *y = &op->geometry.axis[LW_Y], *x = &op->geometry.axis[LW_X];
   const bool fills_tiles = x->out >= (op->vectors <= FEW_VECTORS ? 3 : 4 * op->kernels->tile_rows);
   /* Shallow windows make tall blocks, in which the rows between taps count for less. */
@@ -79,5 +90,5 @@ bool lw_should_read_in_place(const lw_conv *op) {
                           x->dilation <= lw_min(x->out / 4 + 1, WIDEST_GAP) &&
                           (y->kernel == 1 || y->dilation <= row_gap);
   return !op->winograd && !lw_is_pointwise(op->geometry.axis) && fills_tiles && is_compact &&
-         lw_packed_floats(op, op->depth) <= CACHED_FILTER_FLOATS;
+         lw_has_small_filter(op);
 }

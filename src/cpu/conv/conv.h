@@ -3,8 +3,8 @@
 #ifndef LW_CONV_H
 #define LW_CONV_H
 
-#include "graph/filter.h"
 #include "cpu/view.h"
+#include "graph/filter.h"
 
 typedef struct {
   lw_op op;
@@ -17,9 +17,9 @@ typedef struct {
   int32_t depth;                   /* a window's floats: taps x inputs */
   int32_t extent[2];               /* outputs to a block */
   int32_t slices;                  /* tasks that share a block's output channels */
-  size_t staged_input, staged_output, products, spare_tile; /* byte offsets in scratch */
-  /* Each holds its groups one after another. Winograd keeps the direct filter for tiles that are
-   * not finite. */
+  size_t staged_input, staged_output, products, spare_tile, uneven; /* byte offsets in scratch */
+  /* Each holds its groups one after another. Winograd keeps the direct filter for the outputs
+   * that it would spoil. */
   float *bias, *filter, *transformed;
 } lw_conv;
 
@@ -43,6 +43,17 @@ static inline int32_t lw_winograd_side(const lw_winograd *tile) {
   return tile->outputs + tile->kernel - 1;
 }
 
+/* Rounding errors grow with a sum's length, so a point's products are summed this many at a time.
+ */
+static inline int32_t lw_winograd_sum(const lw_winograd *tile, int32_t inputs) {
+  return lw_divide_up(inputs, lw_divide_up(inputs, tile->longest_sum));
+}
+
+/* The most additions that a product then goes through. */
+static inline int32_t lw_winograd_additions(const lw_winograd *tile, int32_t inputs) {
+  return lw_winograd_sum(tile, inputs) + lw_divide_up(inputs, tile->longest_sum) - 1;
+}
+
 static inline bool lw_conv_stages_input(const lw_conv *op) {
   return op->geometry.layout == LW_LAYOUT_NCHW || op->geometry.dtype != LW_FLOAT32;
 }
@@ -56,8 +67,12 @@ static inline int32_t lw_whole_panels(const lw_conv *op) {
   return lw_max(op->vectors / op->kernels->panel_vectors, 1);
 }
 lw_range lw_vectors_of(const lw_conv *op, lw_range panels);
+lw_range lw_columns_of(const lw_conv *op, lw_range panels);
 
 bool lw_suits_winograd(const lw_axis axis[2]);
+
+/* Direct sums of whole numbers are exact, so 'auto' keeps such a filter from Winograd. */
+bool lw_has_whole_weights(const lw_filter *filter);
 
 /* The Winograd tile to use, or NULL for direct convolution. */
 const lw_winograd *lw_choose_algorithm(const lw_conv *op, const lw_filter *filter,
@@ -66,7 +81,7 @@ const lw_winograd *lw_choose_algorithm(const lw_conv *op, const lw_filter *filte
 /* Whether a direct convolution is better off not copying each window. */
 bool lw_should_read_in_place(const lw_conv *op);
 
-/* Fills bias, filter and transformed. */
+/* Fills bias, filter and transformed, none of which depends on the geometry. */
 void lw_pack_conv(const lw_conv *op, const lw_filter *filter);
 
 /* Whether each output's window is one input pixel, at the same place. */
@@ -76,9 +91,34 @@ bool lw_is_pointwise(const lw_axis axis[2]);
  * reads in place, a part with no padding and a size_t for each tap. */
 void lw_convolve_directly(const lw_conv_part *part);
 
-/* Sets products and spare_tile, and returns the bytes of scratch that `tiles` at a time need. */
+/* Whether the filter stays in cache, and so may be read again for each row of outputs. */
+static inline bool lw_has_small_filter(const lw_conv *op) {
+  return lw_packed_floats(op, op->depth) <= 1 << 16;
+}
+
+/* Has the product read windows where they lie. `starts` has room for a size_t for each tap. */
+void lw_find_pieces(const lw_conv_part *part, size_t *starts, lw_gemm *gemm);
+
+/* Copies the windows of some outputs of one row, each `depth` floats after the last. */
+void lw_copy_windows(const lw_conv_part *part, int32_t row, lw_range columns, float *to);
+
+/* The product of windows at the start of scratch and the part's filter, short of its rows and c. */
+lw_gemm lw_window_product(const lw_conv_part *part);
+
+/* Sets products, spare_tile and uneven, and returns the bytes of scratch that `tiles` at a time
+ * need. */
 uint64_t lw_lay_out_winograd(lw_conv *op, int32_t tiles);
 void lw_convolve_by_winograd(const lw_conv_part *part);
+
+/* How many times larger a tile's largest magnitude may be than the largest in an output's window.
+ * The output is neither the tile's first nor its last along `inner_axes` of the two axes. */
+float lw_unevenness_limit(const lw_winograd *tile, int32_t additions, int32_t inner_axes);
+
+/* Sets each tile's outputs that are to be done directly, or LW_WHOLE_TILE if that is quicker.
+ * Returns whether there are any. This and the next use the start of scratch. */
+bool lw_find_uneven(const lw_conv_part *part, int32_t tiles, lw_tile_outputs *uneven);
+void lw_convolve_uneven(const lw_conv_part *part, const lw_tile_outputs *uneven);
+uint64_t lw_uneven_scratch_bytes(const lw_conv *op);
 
 /* A 1x1 convolution of planes that is better done with pixels in the lanes. */
 bool lw_suits_planar_product(const lw_filter *filter, const lw_geometry *geometry);

@@ -9,6 +9,11 @@ bool lw_is_pointwise(const lw_axis axis[2]) {
   return true;
 }
 
+static bool taps_touch(const lw_conv_part *part) {
+  return part->region.axis[LW_X].dilation == 1 &&
+         part->region.input.step[LW_X] == (size_t)part->op->inputs * sizeof(float);
+}
+
 /* Copies the windows of `count` outputs of a row, which all have the taps of the first. */
 static void copy_windows(const lw_conv_part *part, int32_t row, int32_t column, int32_t count,
                          float *to) {
@@ -19,9 +24,7 @@ static void copy_windows(const lw_conv_part *part, int32_t row, int32_t column, 
   if (lw_length(rows) < y->kernel || lw_length(taps) < x->kernel) {
     op->kernels->zero(to, (size_t)count * (size_t)op->depth);
   }
-  const bool taps_touch =
-      x->dilation == 1 && input->step[LW_X] == (size_t)op->inputs * sizeof(float);
-  const int32_t together = taps_touch ? lw_length(taps) : 1;
+  const int32_t together = taps_touch(part) ? lw_length(taps) : 1;
   lw_runs runs = {.length = (size_t)together * (size_t)op->inputs,
                   .runs = (size_t)count,
                   .from_step = input->step[LW_X] * (size_t)x->stride,
@@ -35,25 +38,20 @@ static void copy_windows(const lw_conv_part *part, int32_t row, int32_t column, 
   }
 }
 
-static void copy_all_windows(const lw_conv_part *part) {
-  const lw_axis *x = &part->region.axis[LW_X];
-  const lw_range interior = lw_interior(x);
-  float *to = part->scratch;
-  for (int32_t row = 0; row < part->region.axis[LW_Y].out; row++) {
-    for (int32_t column = 0, count; column < x->out; column += count) {
-      count = lw_holds(interior, column) ? interior.end - column : 1;
-      copy_windows(part, row, column, count, to);
-      to += (size_t)count * (size_t)part->op->depth;
-    }
+void lw_copy_windows(const lw_conv_part *part, int32_t row, lw_range columns, float *to) {
+  const lw_range interior = lw_interior(&part->region.axis[LW_X]);
+  for (int32_t column = columns.begin, count; column < columns.end; column += count) {
+    count = lw_holds(interior, column) ? lw_min(interior.end, columns.end) - column : 1;
+    copy_windows(part, row, column, count, to);
+    to += (size_t)count * (size_t)part->op->depth;
   }
 }
 
-/* A window's pieces are its rows, or if it is dilated its taps. */
-static void find_pieces(const lw_conv_part *part, lw_gemm *gemm) {
+/* A window's pieces are its rows, or if they have gaps its taps. */
+void lw_find_pieces(const lw_conv_part *part, size_t *starts, lw_gemm *gemm) {
   const lw_axis *y = &part->region.axis[LW_Y], *x = &part->region.axis[LW_X];
   const lw_view *input = &part->region.input;
-  const int32_t together = x->dilation == 1 ? x->kernel : 1;
-  size_t *starts = (size_t *)part->scratch;
+  const int32_t together = taps_touch(part) ? x->kernel : 1;
   gemm->piece_starts = starts;
   gemm->piece = (size_t)together * (size_t)part->op->inputs;
   for (int32_t row = 0; row < y->kernel; row++) {
@@ -63,27 +61,35 @@ static void find_pieces(const lw_conv_part *part, lw_gemm *gemm) {
   }
 }
 
+lw_gemm lw_window_product(const lw_conv_part *part) {
+  const lw_conv *op = part->op;
+  return (lw_gemm){.a = part->scratch,
+                   .a_step = (size_t)op->depth * sizeof(float),
+                   .b = op->filter + (size_t)part->group * lw_packed_floats(op, op->depth),
+                   .bias = op->bias + (size_t)part->group * (size_t)op->columns,
+                   .depth = (size_t)op->depth,
+                   .columns = op->columns,
+                   .vectors = lw_vectors_of(op, part->panels),
+                   .clamp = part->clamp};
+}
+
 void lw_convolve_directly(const lw_conv_part *part) {
   const lw_conv *op = part->op;
   const lw_view *input = &part->region.input, *output = &part->region.output;
-  lw_gemm gemm = {.a = part->scratch,
-                  .a_step = (size_t)op->depth * sizeof(float),
-                  .b = op->filter + (size_t)part->group * lw_packed_floats(op, op->depth),
-                  .bias = op->bias + (size_t)part->group * (size_t)op->columns,
-                  .c_step = output->step[LW_X],
-                  .rows = output->size[LW_X],
-                  .depth = (size_t)op->depth,
-                  .columns = op->columns,
-                  .vectors = lw_vectors_of(op, part->panels),
-                  .clamp = part->clamp};
+  lw_gemm gemm = lw_window_product(part);
+  gemm.rows = output->size[LW_X];
+  gemm.c_step = output->step[LW_X];
   size_t a_row = (size_t)gemm.rows * gemm.a_step;
   if (op->reads_in_place || lw_is_pointwise(op->geometry.axis)) {
     gemm.a = lw_pixel(input, 0, 0);
     gemm.a_step = input->step[LW_X] * (size_t)part->region.axis[LW_X].stride;
     a_row = input->step[LW_Y] * (size_t)part->region.axis[LW_Y].stride;
-    if (op->reads_in_place) find_pieces(part, &gemm);
+    if (op->reads_in_place) lw_find_pieces(part, (size_t *)part->scratch, &gemm);
   } else {
-    copy_all_windows(part);
+    for (int32_t row = 0; row < output->size[LW_Y]; row++) {
+      lw_copy_windows(part, row, (lw_range){0, gemm.rows},
+                      lw_to(part->scratch, (size_t)row * a_row));
+    }
   }
 
   /* Rows that follow each other make one matrix. */

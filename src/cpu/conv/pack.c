@@ -34,26 +34,23 @@ static void pack_vector(const lw_conv *op, const lw_filter *filter, int32_t grou
   }
 }
 
-static void transform_panel(const lw_conv *op, int32_t group, int32_t vector, float *panel,
+/* Each point has a matrix for each part of its sum, one after the other. */
+static void transform_panel(const lw_conv *op, int32_t group, int32_t vector, const float *panel,
                             size_t width) {
-  const lw_axis *axis = op->geometry.axis;
-  const int32_t kernel = op->winograd->kernel;
   const size_t tap = (size_t)op->inputs * width, side = (size_t)lw_winograd_side(op->winograd);
-  /* On a tiny image, taps that meet only padding would add nothing but their rounding errors. */
-  for (int32_t i = 0; i < kernel * kernel; i++) {
-    if (lw_meets_input(&axis[LW_Y], i / kernel) && lw_meets_input(&axis[LW_X], i % kernel))
-      continue;
-    op->kernels->zero(panel + (size_t)i * tap, tap);
-  }
   const size_t point = lw_packed_floats(op, op->inputs);
-  const lw_transform job = {
-      .from = panel,
-      .from_step = {(size_t)kernel * tap * sizeof(float), tap * sizeof(float)},
-      .to = op->transformed + (size_t)group * side * side * point +
-            (size_t)vector * (size_t)op->kernels->lanes * (size_t)op->inputs,
-      .to_step = {side * point * sizeof(float), point * sizeof(float)},
-      .channels = tap};
-  op->winograd->filter(&job);
+  const int32_t longest = lw_winograd_sum(op->winograd, op->inputs);
+  for (int32_t first = 0; first < op->inputs; first += longest) {
+    const size_t depth = (size_t)lw_min(longest, op->inputs - first);
+    const lw_transform job = {
+        .from = panel + (size_t)first * width,
+        .from_step = {(size_t)op->winograd->kernel * tap * sizeof(float), tap * sizeof(float)},
+        .to = op->transformed + (size_t)group * side * side * point + lw_packed_floats(op, first) +
+              (size_t)vector * (size_t)op->kernels->lanes * depth,
+        .to_step = {side * point * sizeof(float), point * sizeof(float)},
+        .channels = depth * width};
+    op->winograd->filter(&job);
+  }
 }
 
 void lw_pack_conv(const lw_conv *op, const lw_filter *filter) {

@@ -8,6 +8,12 @@ lw_range lw_vectors_of(const lw_conv *op, lw_range panels) {
                     panels.end == lw_whole_panels(op) ? op->vectors : panels.end * width};
 }
 
+lw_range lw_columns_of(const lw_conv *op, lw_range panels) {
+  const lw_range vectors = lw_vectors_of(op, panels);
+  const int32_t lanes = op->kernels->lanes;
+  return (lw_range){vectors.begin * lanes, lw_min(vectors.end * lanes, op->columns)};
+}
+
 /* The part's group of channels, staged if it must be. */
 static lw_view take_input(const lw_conv_part *part) {
   const lw_conv *op = part->op;
@@ -41,7 +47,6 @@ void lw_run_conv(const lw_op *base, const lw_buffers *buffers, int32_t index) {
 
   lw_conv_part part = {op, block, group, lw_share(lw_whole_panels(op), slice, op->slices),
                        .scratch = buffers->scratch};
-  const lw_range vectors = lw_vectors_of(op, part.panels);
   const int32_t first_output = group * op->outputs;
   part.region.input = take_input(&part);
   if (lw_conv_stages_output(op)) {
@@ -61,11 +66,11 @@ void lw_run_conv(const lw_op *base, const lw_buffers *buffers, int32_t index) {
   }
   (op->winograd ? lw_convolve_by_winograd : lw_convolve_directly)(&part);
 
-  const int32_t first = vectors.begin * kernels->lanes;
-  const lw_range channels = {first_output + first,
-                             first_output + lw_min(vectors.end * kernels->lanes, op->outputs)};
+  const lw_range columns = lw_columns_of(op, part.panels);
+  const lw_range channels = {first_output + columns.begin,
+                             first_output + lw_min(columns.end, op->outputs)};
   if (lw_conv_stages_output(op)) {
-    part.region.output.data += (size_t)first * sizeof(float);
+    part.region.output.data += (size_t)columns.begin * sizeof(float);
     lw_unstage(kernels, &block.output, channels, &part.region.output);
   }
   lw_finish_view(kernels, &rest, buffers, &block.output, channels);

@@ -1,7 +1,8 @@
 /* Winograd convolution of one block: every tile to its points, one matrix product per point, and
- * the products back to outputs. Scratch holds [point][tile][channel], for inputs and products. */
-#include "cpu/conv/conv.h"
+ * the products back to outputs. Scratch holds [point][tile][channel], for inputs and products.
+ * Tiles whose data are uneven are left out, and done directly. */
 #include "base/memory.h"
+#include "cpu/conv/conv.h"
 
 /* The transforms need at least a vector of channels. */
 static int32_t tile_inputs(const lw_conv *op) { return lw_max(op->inputs, op->kernels->lanes); }
@@ -18,10 +19,16 @@ uint64_t lw_lay_out_winograd(lw_conv *op, int32_t tiles) {
   const uint64_t windows = (uint64_t)(outputs * outputs) * (uint64_t)op->depth * sizeof(float);
   /* A tile that is redone directly puts its windows where the inputs were. */
   const uint64_t products = lw_whole_lines(inputs > windows ? inputs : windows);
-  const uint64_t spare_tile = products + points * point_step(tiles, op->columns);
+  /* The products have one more point, for the parts of long sums. */
+  const uint64_t spare_tile = products + (points + 1) * point_step(tiles, op->columns);
+  const uint64_t end =
+      spare_tile + points * (uint64_t)lw_max(tile_inputs(op), op->columns) * sizeof(float);
+  const uint64_t redoing = lw_uneven_scratch_bytes(op);
+  const uint64_t uneven = lw_whole_lines(end > redoing ? end : redoing);
   op->products = (size_t)products;
   op->spare_tile = (size_t)spare_tile;
-  return spare_tile + points * (uint64_t)lw_max(tile_inputs(op), op->columns) * sizeof(float);
+  op->uneven = (size_t)uneven;
+  return uneven + (uint64_t)tiles * sizeof(lw_tile_outputs);
 }
 
 static void set_steps(size_t step[2], const lw_view *view) {
@@ -55,12 +62,12 @@ static lw_view input_tile(const lw_conv_part *part, const int32_t at[2]) {
 static void write_tile(const lw_conv_part *part, const int32_t at[2],
                        const lw_transform *products) {
   const lw_conv *op = part->op;
-  const lw_range vectors = lw_vectors_of(op, part->panels);
-  const int32_t outputs = op->winograd->outputs, first = vectors.begin * op->kernels->lanes;
+  const lw_range columns = lw_columns_of(op, part->panels);
+  const int32_t outputs = op->winograd->outputs, first = columns.begin;
   lw_transform job = *products;
   job.from += first;
   job.bias += first;
-  job.channels = (size_t)(lw_min(vectors.end * op->kernels->lanes, op->columns) - first);
+  job.channels = (size_t)lw_length(columns);
   lw_range ranges[2];
   int32_t size[2];
   for (int i = LW_Y; i <= LW_X; i++) {
@@ -84,8 +91,8 @@ static void write_tile(const lw_conv_part *part, const int32_t at[2],
     return;
   }
 
-  /* The transforms have spread a NaN or an infinity over the tile. Each panel is judged by itself,
-   * so that no result depends on which ones a thread was given. */
+  /* A sum has overflowed, or a weight is not finite. Each panel is judged by itself, so that no
+   * result depends on which ones a thread was given. */
   lw_conv_part piece = *part;
   if (lw_length(part->panels) == 1) {
     piece.region = lw_subregion(&part->region, ranges);
@@ -98,6 +105,28 @@ static void write_tile(const lw_conv_part *part, const int32_t at[2],
   }
 }
 
+/* Multiplies `rows` tiles by the filter at one point. The parts of the sum go to `products` and
+ * `spare` by turns, as ragged vectors overlap and so cannot be added to in place. */
+static void multiply_point(const lw_conv_part *part, const float *sources, const float *weights,
+                           int32_t rows, float *products, float *spare) {
+  const lw_conv *op = part->op;
+  const int32_t longest = lw_winograd_sum(op->winograd, op->inputs);
+  lw_gemm gemm = {.a_step = (size_t)tile_inputs(op) * sizeof(float),
+                  .c_step = (size_t)op->columns * sizeof(float),
+                  .rows = rows,
+                  .columns = op->columns,
+                  .vectors = lw_vectors_of(op, part->panels)};
+  for (int32_t first = 0; first < op->inputs; first += longest) {
+    const int32_t later_parts = (op->inputs - 1 - first) / longest;
+    gemm.a = sources + first;
+    gemm.b = weights + lw_packed_floats(op, first);
+    gemm.depth = (size_t)lw_min(longest, op->inputs - first);
+    gemm.addend = gemm.c;
+    gemm.c = later_parts % 2 ? spare : products;
+    op->kernels->multiply(&gemm);
+  }
+}
+
 void lw_convolve_by_winograd(const lw_conv_part *part) {
   const lw_conv *op = part->op;
   const int32_t side = lw_winograd_side(op->winograd), outputs = op->winograd->outputs;
@@ -106,37 +135,39 @@ void lw_convolve_by_winograd(const lw_conv_part *part) {
   const size_t input_step = (size_t)point_step(tiles, tile_inputs(op)),
                product_step = (size_t)point_step(tiles, op->columns);
   float *products = lw_to(part->scratch, op->products);
+  lw_tile_outputs *uneven = (lw_tile_outputs *)lw_to(part->scratch, op->uneven);
+  const bool has_uneven = lw_find_uneven(part, tiles, uneven);
 
   lw_transform job = {
       .to = part->scratch, .channels = (size_t)tile_inputs(op), .clamp = part->clamp};
   set_point_steps(job.to_step, side, input_step);
-  for (int32_t tile = 0; tile < tiles; tile++, job.to += job.channels) {
+  int32_t rows = 0;
+  for (int32_t tile = 0; tile < tiles; tile++) {
+    if (uneven[tile] == LW_WHOLE_TILE) continue;
     const lw_view cells =
         input_tile(part, (int32_t[]){tile / across * outputs, tile % across * outputs});
     job.from = (const float *)cells.data;
     set_steps(job.from_step, &cells);
     op->winograd->input(&job);
+    job.to += job.channels;
+    rows++;
   }
 
   const size_t point_filter = lw_packed_floats(op, op->inputs),
                points = (size_t)side * (size_t)side;
-  lw_gemm gemm = {.a_step = job.channels * sizeof(float),
-                  .c_step = (size_t)op->columns * sizeof(float),
-                  .rows = tiles,
-                  .depth = (size_t)op->inputs,
-                  .columns = op->columns,
-                  .vectors = lw_vectors_of(op, part->panels)};
-  for (size_t point = 0; point < points; point++) {
-    gemm.a = lw_from(part->scratch, point * input_step);
-    gemm.b = op->transformed + ((size_t)part->group * points + point) * point_filter;
-    gemm.c = lw_to(products, point * product_step);
-    op->kernels->multiply(&gemm);
+  for (size_t point = 0; rows > 0 && point < points; point++) {
+    multiply_point(part, lw_from(part->scratch, point * input_step),
+                   op->transformed + ((size_t)part->group * points + point) * point_filter, rows,
+                   lw_to(products, point * product_step), lw_to(products, points * product_step));
   }
 
   job.from = products;
   job.bias = op->bias + (size_t)part->group * (size_t)op->columns;
   set_point_steps(job.from_step, side, product_step);
-  for (int32_t tile = 0; tile < tiles; tile++, job.from += op->columns) {
+  for (int32_t tile = 0; tile < tiles; tile++) {
+    if (uneven[tile] == LW_WHOLE_TILE) continue;
     write_tile(part, (int32_t[]){tile / across * outputs, tile % across * outputs}, &job);
+    job.from += op->columns;
   }
+  if (has_uneven) lw_convolve_uneven(part, uneven);
 }

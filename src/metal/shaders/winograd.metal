@@ -1,6 +1,8 @@
 // The source and destination transforms of Winograd's F(2x2, 3x3) and F(2x2, 5x5), whose tiles have
 // a SIDE of 4 and 6 points. A thread takes one slice of one tile. The loops have constant bounds,
 // so that a compiler can unroll them and keep only the terms that are not zero.
+//
+// After its points, each tile's source has the largest magnitude in each of its four windows.
 
 constant float source_rows_4[4][4] = LW_WINOGRAD_4_INPUT;
 constant float source_rows_6[6][6] = LW_WINOGRAD_6_INPUT;
@@ -24,6 +26,23 @@ static float4 add_term(float4 sum, float factor, float4 term) {
   return sum + factor * term;
 }
 
+// This passes over a NaN in `other`, which shows in the tile's results anyway.
+static float4 larger(float4 size, float4 other) { return select(size, other, other > size); }
+
+static float largest_of(float4 sizes) {
+  float largest = 0.0F;
+  for (int i = 0; i < 4; i++) largest = sizes[i] > largest ? sizes[i] : largest;
+  return largest;
+}
+
+// Gives `size` for each of the four windows that holds the cell, and zero for the others.
+static float4 in_windows(int side, int y, int x, float size) {
+  const bool top = y < side - 1, bottom = y > 0, left = x < side - 1, right = x > 0;
+  const float4 sizes = {top && left ? size : 0.0F, top && right ? size : 0.0F,
+                        bottom && left ? size : 0.0F, bottom && right ? size : 0.0F};
+  return sizes;
+}
+
 // A thread's slice, at the first output of its tile.
 static place tile_place(constant lw_metal_job &job, int index, int slices) {
   place at = place_in(job.first_tile + index / slices, lw_divide_up(job.axis[LW_Y].out, LW_METAL_TILE),
@@ -43,7 +62,7 @@ static void transform_source(constant lw_metal_job &job, const device stored *in
   const lw_range rows = lw_inside(lw_cell(&job.axis[LW_Y], at.y, 0), 1, SIDE, job.axis[LW_Y].in);
   const lw_range columns = lw_inside(lw_cell(&job.axis[LW_X], at.x, 0), 1, SIDE, job.axis[LW_X].in);
 
-  float4 halfway[SIDE][SIDE];
+  float4 halfway[SIDE][SIDE], windows = float4(0.0F);
   for (int y = 0; y < SIDE; y++) {
     float4 cells[SIDE];
     for (int x = 0; x < SIDE; x++) {
@@ -52,6 +71,7 @@ static void transform_source(constant lw_metal_job &job, const device stored *in
         const int first = tap_start(job, at, y, x) + group * job.inputs + channel;
         cells[x] = read_channels(input, first, job.inputs - channel);
       }
+      windows = larger(windows, in_windows(SIDE, y, x, largest_of(larger(cells[x], -cells[x]))));
     }
     for (int across = 0; across < SIDE; across++) {
       float4 sum = float4(0.0F);
@@ -67,13 +87,23 @@ static void transform_source(constant lw_metal_job &job, const device stored *in
       sources[(down * SIDE + across) * job.threads + index] = sum;
     }
   }
+  sources[SIDE * SIDE * job.threads + index] = windows;
+}
+
+// The largest magnitude in each window of a tile, over all the inputs of its group.
+static float4 window_sizes(constant lw_metal_job &job, const device float4 *sources, int points,
+                           int index) {
+  const int first = (points * job.tiles * job.groups + index / job.output_slices) * job.input_slices;
+  float4 windows = float4(0.0F);
+  for (int i = 0; i < job.input_slices; i++) windows = larger(windows, sources[first + i]);
+  return windows;
 }
 
 template <int SIDE>
 static void transform_destination(constant lw_metal_job &job, const device stored *input,
                                   device stored *output, const device float4 *weights,
                                   const device float4 *biases, const device float4 *products,
-                                  int index) {
+                                  const device float4 *sources, int index) {
   if (index >= job.threads) return;
   float4 halfway[SIDE][LW_METAL_TILE];
   for (int down = 0; down < SIDE; down++) {
@@ -87,6 +117,8 @@ static void transform_destination(constant lw_metal_job &job, const device store
     }
   }
 
+  const float4 windows = window_sizes(job, sources, SIDE * SIDE, index);
+  const float loudest = largest_of(windows);
   const place corner = tile_place(job, index, job.groups * job.output_slices);
   for (int y = 0; y < LW_METAL_TILE; y++) {
     for (int x = 0; x < LW_METAL_TILE; x++) {
@@ -95,8 +127,9 @@ static void transform_destination(constant lw_metal_job &job, const device store
       float4 sum = float4(0.0F);
       for (int down = 0; down < SIDE; down++)
         sum = add_term(sum, destination_factor(SIDE, y, down), halfway[down][x]);
-      // The transforms spread a NaN or an infinity beyond the windows that hold it.
-      if (!all(isfinite(sum))) sum = window_sum(job, input, weights, at);
+      // The transforms spread a NaN, or a large value's rounding, beyond the windows that hold it.
+      const bool is_even = windows[y * LW_METAL_TILE + x] * job.unevenness_limit >= loudest;
+      if (!is_even || !all(isfinite(sum))) sum = window_sum(job, input, weights, at);
       write_output(job, output, at, activate(job, sum + biases[at.slice]));
     }
   }
@@ -115,8 +148,9 @@ kernel void lw_destination_3x3(constant lw_metal_job &job [[buffer(0)]],
                                const device float4 *weights [[buffer(3)]],
                                const device float4 *biases [[buffer(4)]],
                                const device float4 *products [[buffer(5)]],
+                               const device float4 *sources [[buffer(6)]],
                                uint index [[thread_position_in_grid]]) {
-  transform_destination<4>(job, input, output, weights, biases, products, int(index));
+  transform_destination<4>(job, input, output, weights, biases, products, sources, int(index));
 }
 
 kernel void lw_source_5x5(constant lw_metal_job &job [[buffer(0)]],
@@ -132,6 +166,7 @@ kernel void lw_destination_5x5(constant lw_metal_job &job [[buffer(0)]],
                                const device float4 *weights [[buffer(3)]],
                                const device float4 *biases [[buffer(4)]],
                                const device float4 *products [[buffer(5)]],
+                               const device float4 *sources [[buffer(6)]],
                                uint index [[thread_position_in_grid]]) {
-  transform_destination<6>(job, input, output, weights, biases, products, int(index));
+  transform_destination<6>(job, input, output, weights, biases, products, sources, int(index));
 }
