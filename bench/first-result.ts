@@ -1,7 +1,8 @@
 import { parseLayer } from './layer.ts';
 import { MODES } from './modes.ts';
 import { compile } from './ours.ts';
-import type { PeerLoaders, PeerName } from './peers/loaders.ts';
+import { importWriters, type PeerName } from './peers/loaders.ts';
+import type { Platform } from './platform.ts';
 import { assertAgree, makeProblem, type Answer, type Problem } from './problem.ts';
 
 export type Contender = 'lanewise' | PeerName;
@@ -28,14 +29,14 @@ async function ourAnswer(problem: Problem): Promise<Answer> {
   return { name: 'lanewise', layout: 'nhwc', data: data as Answer['data'] };
 }
 
-/** Times one engine from its import to its first result. Call it once in a process or a page. */
-export async function firstResult(name: Contender, loaders: PeerLoaders): Promise<FirstResult> {
+/** Times one engine from its import to its first result. */
+export async function firstResult(platform: Platform, name: Contender): Promise<FirstResult> {
   const problem = makeProblem(STARTUP_LAYER);
-  // An app ships its model file, so neither importing a writer nor writing counts against a peer.
-  await Promise.all([import('./peers/onnx-model.ts'), import('./peers/tflite-file.js')]);
+  await importWriters();
+  // Writing its model does not count against a peer.
   let writing = 0;
   async function answerOf(peerName: PeerName): Promise<Answer> {
-    const peer = await loaders[peerName]();
+    const peer = await platform.peers[peerName]();
     const before = performance.now();
     const setUp = peer.prepare(problem);
     writing = performance.now() - before;

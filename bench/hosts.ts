@@ -1,47 +1,47 @@
-import { execFileSync } from 'node:child_process';
-import { basename } from 'node:path';
+import { fork } from 'node:child_process';
+import { once } from 'node:events';
+import { cpus } from 'node:os';
 import { setTimeout } from 'node:timers/promises';
+import { pathToFileURL } from 'node:url';
 import { bundleProgram } from '../js/scripts/bundles.js';
 import { launchBrowser, type BrowserName } from '../js/web/browsers.js';
 import { ISOLATED, serve } from '../js/web/server.js';
-import { buildSite } from '../js/web/site.js';
-import type { Contender, FirstResult } from './first-result.ts';
-import type { EngineName, ModelStart } from './models/first-result.ts';
-import { NODE_PLATFORM } from './models/node.ts';
-import { raceModels, type ModelSuite } from './models/speed.ts';
+import { addToSite, buildSite } from '../js/web/site.js';
+import { callThrough, type CallAfresh, type Message, type Outcome, type Request } from './calls.ts';
 import type * as PageModule from './page.ts';
-import { NODE_PEERS } from './peers/node.ts';
-import { runSuite, type Print, type Suite } from './suite.ts';
-import { runThreadSuite, type ThreadSuite } from './threads/suite.ts';
+import type { Report } from './platform.ts';
 
 /** A JavaScript engine in which the benchmark runs. */
 export interface Host {
-  engine: string;
-  runSuite(suite: Suite): ReturnType<typeof runSuite>;
-  runThreadSuite(suite: ThreadSuite): ReturnType<typeof runThreadSuite>;
-  /** In a process or page of its own, with nothing cached. */
-  firstResult(name: Contender): Promise<FirstResult>;
-  raceModels(suite: ModelSuite): ReturnType<typeof raceModels>;
-  /** Also in a process or page of its own. */
-  modelStart(name: EngineName, path: string): Promise<ModelStart>;
+  /** The processor and the engine. */
+  machine: string;
+  call: CallAfresh;
+  /** The URL at which calls find a file or a folder. */
+  locate: (path: string) => string;
   close(): Promise<void>;
 }
 
-export function inFreshProcess<Result>(...command: string[]): Promise<Result> {
-  const output = execFileSync(process.execPath, command, { encoding: 'utf8' });
-  return Promise.resolve(JSON.parse(output) as Result);
-}
+const CPU = cpus().at(0)?.model ?? 'unknown processor';
 
 export async function nodeHost(): Promise<Host> {
-  const layerProgram = await bundleProgram('bench/first-result-process.ts');
-  const modelProgram = await bundleProgram('bench/models/first-result-process.ts');
+  const program = await bundleProgram('bench/process.ts');
+
+  async function inFreshProcess(request: Request, report: Report<unknown>): Promise<Outcome> {
+    const child = fork(program, { serialization: 'advanced' });
+    let outcome: Outcome | undefined;
+    child.on('message', (message: Message) => {
+      if ('reported' in message) void report(message.reported);
+      else outcome = message;
+    });
+    child.send(request);
+    await once(child, 'close');
+    return outcome ?? { failure: `the process ended with ${child.signalCode ?? child.exitCode}` };
+  }
+
   return {
-    engine: `Node ${process.version}`,
-    runSuite: (suite) => runSuite(suite, NODE_PEERS, console.log),
-    runThreadSuite: (suite) => runThreadSuite(suite, NODE_PEERS, console.log),
-    firstResult: (name) => inFreshProcess(layerProgram, name),
-    raceModels: (suite) => raceModels(suite, NODE_PLATFORM, console.log),
-    modelStart: (name, path) => inFreshProcess(modelProgram, name, path),
+    machine: `${CPU}, Node ${process.version}`,
+    call: callThrough(inFreshProcess),
+    locate: (path) => pathToFileURL(path).href,
     close: () => Promise.resolve(),
   };
 }
@@ -49,46 +49,42 @@ export async function nodeHost(): Promise<Host> {
 // A browser goes on working for a while after it has opened a page.
 const SETTLE_MS = 500;
 
-type Calls = typeof PageModule;
+declare const reportToTerminal: Report<unknown>;
 
-declare const printInTerminal: Print;
+async function performInPage(script: string, request: Request): Promise<Outcome> {
+  const { performHere } = (await import(script)) as typeof PageModule;
+  return performHere(request, (result) => reportToTerminal(result));
+}
 
-export async function browserHost(name: BrowserName, models: string[]): Promise<Host> {
-  const site = await buildSite('bench', 'bench/page.ts', {
-    'index.html': 'js/web/blank.html',
-    ...Object.fromEntries(models.map((path) => [basename(path), path])),
-  });
+export async function browserHost(name: BrowserName): Promise<Host> {
+  const site = await buildSite('bench', 'bench/page.ts');
   const browser = await launchBrowser(name);
   const server = await serve(site, { headers: ISOLATED });
-  const script = `${server.url}page.js`;
-  const urlOf = (path: string): string => encodeURIComponent(basename(path));
+  let links = 0;
 
-  /** Calls a function of page.ts in a page of its own. Those that print take `print` last. */
-  async function inFreshPage<Name extends keyof Calls>(
-    name: Name,
-    ...given: unknown[]
-  ): Promise<Awaited<ReturnType<Calls[Name]>>> {
+  async function inFreshPage(request: Request, report?: Report<unknown>): Promise<Outcome> {
     const context = await browser.createBrowserContext();
-    const page = await context.newPage();
-    await page.goto(server.url);
-    await page.exposeFunction('printInTerminal', console.log);
-    await setTimeout(SETTLE_MS);
-    const call = async (url: string, key: string, values: unknown[]) => {
-      const calls = (await import(url)) as Record<string, (...all: unknown[]) => unknown>;
-      return calls[key](...values, printInTerminal);
-    };
-    const result = await page.evaluate(call, script, name, given);
-    await context.close();
-    return result as Awaited<ReturnType<Calls[Name]>>;
+    try {
+      const page = await context.newPage();
+      const crash = new Promise<never>((_, reject) => page.once('error', reject));
+      await page.goto(server.url);
+      if (report) await page.exposeFunction('reportToTerminal', report);
+      await setTimeout(SETTLE_MS);
+      const script = `${server.url}page.js`;
+      return await Promise.race([page.evaluate(performInPage, script, request), crash]);
+    } finally {
+      await context.close();
+    }
   }
 
   return {
-    engine: await browser.version(),
-    runSuite: (suite) => inFreshPage('runSuite', suite),
-    runThreadSuite: (suite) => inFreshPage('runThreadSuite', suite),
-    firstResult: (contender) => inFreshPage('firstResult', contender),
-    raceModels: (suite) => inFreshPage('raceModels', { ...suite, paths: suite.paths.map(urlOf) }),
-    modelStart: (engine, path) => inFreshPage('modelStart', engine, urlOf(path)),
+    machine: `${CPU}, ${await browser.version()}`,
+    call: callThrough(inFreshPage),
+    locate(path) {
+      const link = `link-${links++}`;
+      addToSite(site, link, path);
+      return server.url + link;
+    },
     async close() {
       server.close();
       await browser.close();

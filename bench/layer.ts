@@ -60,6 +60,10 @@ export function label(layer: Layer): string {
     .join(' ');
 }
 
+/** The layers of each operator. A family races in a process or page of its own. */
+export const families = (layers: Layer[]): Layer[][] =>
+  OPS.map((op) => layers.filter((layer) => layer.op === op)).filter(({ length }) => length > 0);
+
 export const hasFilter = ({ op }: Layer): boolean => op === 'dwconv' || op === 'conv';
 
 export const groupCount = ({ op, c, groups }: Layer): number => (op === 'conv' ? groups : c);

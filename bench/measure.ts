@@ -1,10 +1,14 @@
+import { load } from 'lanewise';
 import { copyJob } from './copy.ts';
 import { taps, type Layer } from './layer.ts';
 import { applies, MODES, peerMode, type Mode, type ModeName, type PeerMode } from './modes.ts';
 import { compile, enter, type Lanewise } from './ours.ts';
+import { loadPeers, type PeerLoaders } from './peers/loaders.ts';
 import type { Peer } from './peers/peer.ts';
+import type { Platform, Report } from './platform.ts';
 import { assertAgree, elementCount, inNhwc, makeProblem, tensorElements } from './problem.ts';
-import { enterRival, netTime, type Rival } from './rival.ts';
+import { enterRival, netTime, warmUpPeer, type Rival } from './rival.ts';
+import type { Settings } from './suite.ts';
 import { race } from './timing.ts';
 
 /** Times are in microseconds. */
@@ -21,7 +25,7 @@ export interface Measurement {
   plan?: number;
 }
 
-export interface Setting {
+interface Heat {
   lw: Lanewise;
   peers: Peer[];
   modes: ModeName[];
@@ -29,10 +33,10 @@ export interface Setting {
 }
 
 /** Checks lanewise's results against every peer's, then times them all in one race. */
-export async function measure(layer: Layer, setting: Setting): Promise<Measurement> {
-  const { lw, peers, seconds } = setting;
+async function measure(layer: Layer, heat: Heat): Promise<Measurement> {
+  const { lw, peers, seconds } = heat;
   const problem = makeProblem(layer);
-  const modes = setting.modes.filter((name) => applies(MODES[name], layer));
+  const modes = heat.modes.filter((name) => applies(MODES[name], layer));
   const entries = modes.map((name) => ({ name, ...enter(lw, problem, MODES[name]) }));
   const rivals: Rival[] = [];
   for (const peer of peers) if (peer.supports(layer)) rivals.push(await enterRival(peer, problem));
@@ -73,4 +77,27 @@ export async function measure(layer: Layer, setting: Setting): Promise<Measureme
     peers: Object.fromEntries([...peerModes].map((mode) => [mode, peerTimes(mode)])),
     ...(timesSetUp && { plan: time(makePlan) }),
   };
+}
+
+/** Only TensorFlow.js also runs on an engine without SIMD. */
+async function loadScalarPeer(loaders: PeerLoaders): Promise<Peer[]> {
+  (await import('./peers/tfjs.ts')).turnOffSimd();
+  return [await loaders.tfjs()];
+}
+
+/** Races layers of one operator. Gives those that no peer runs. */
+export async function measureFamily(
+  platform: Platform,
+  { races, seconds, build }: Settings & { races: { layer: Layer; modes: ModeName[] }[] },
+  report: Report<Measurement>,
+): Promise<Layer[]> {
+  const lw = await load({ build });
+  const peers = await (lw.build === 'scalar' ? loadScalarPeer : loadPeers)(platform.peers);
+  for (const peer of peers) await warmUpPeer(peer, races[0].layer.op);
+  const leftOut: Layer[] = [];
+  for (const { layer, modes } of races) {
+    if (!peers.some((peer) => peer.supports(layer))) leftOut.push(layer);
+    else await report(await measure(layer, { lw, peers, modes, seconds }));
+  }
+  return leftOut;
 }

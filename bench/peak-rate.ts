@@ -1,4 +1,7 @@
 import binaryen from 'binaryen';
+import { load } from 'lanewise';
+import type { Platform } from './platform.ts';
+import type { Settings } from './suite.ts';
 import { race } from './timing.ts';
 
 /** Enough independent sums to hide the latency, and few enough to stay in x86's registers. */
@@ -26,7 +29,7 @@ function assemble(multiplyAdd: (sum: string) => string): Uint8Array<ArrayBuffer>
 }
 
 /** The multiply-add rate of a loop that touches no memory: the ceiling for any direct kernel. */
-export async function peakRate(): Promise<{ gmacs: number; relaxedSimd: boolean }> {
+async function peakRate(): Promise<{ gmacs: number; relaxedSimd: boolean }> {
   const fused = assemble((sum) => `(f32x4.relaxed_madd (local.get $a) (local.get $b) ${sum})`);
   // The sum is a factor here, or the engine would lift the product out of the loop.
   const plain = assemble((sum) => `(f32x4.add (f32x4.mul ${sum} (local.get $a)) (local.get $b))`);
@@ -38,4 +41,9 @@ export async function peakRate(): Promise<{ gmacs: number; relaxedSimd: boolean 
   };
   const time = await race([job], 0.2);
   return { gmacs: (STEPS * SUMS * LANES) / time(job) / 1000, relaxedSimd };
+}
+
+/** The build that loads here, and its ceiling. */
+export async function describeBuild(_: Platform, { build }: Pick<Settings, 'build'>) {
+  return { build: (await load({ build })).build, peak: await peakRate() };
 }

@@ -20,7 +20,7 @@ export interface Problem {
   outputShape: Shape;
 }
 
-export const elementCount = (shape: number[]): number => shape.reduce((a, b) => a * b);
+export const elementCount = (shape: number[]): number => shape.reduce((a, b) => a * b, 1);
 
 export function randomValues(length: number, scale: number, seed: number): Floats {
   const values = new Float32Array(length);
@@ -31,7 +31,7 @@ export function randomValues(length: number, scale: number, seed: number): Float
   return values;
 }
 
-function transpose({ data, shape }: Tensor, order: Shape): Tensor {
+export function transpose({ data, shape }: Tensor, order: Shape): Tensor {
   const strides = [shape[1] * shape[2] * shape[3], shape[2] * shape[3], shape[3], 1];
   const size = order.map((from) => shape[from]) as Shape;
   const step = order.map((from) => strides[from]) as Shape;

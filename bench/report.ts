@@ -125,15 +125,30 @@ export const geometricMean = (list: { value: number }[]): number =>
 export const verdict = (goal: number, met: boolean): string =>
   `(${goal}x ${met ? 'met' : 'MISSED'})`;
 
-export function summaryLine(name: string, list: Score[], target?: Target): string[] {
-  const worst = list.at(0);
-  if (!worst) return [];
+/** The list starts with its worst. */
+function meanAndWorst(list: { value: number }[], target?: Target): string {
   const figure = (value: number, goal?: number): string =>
     `${times(value).padStart(6)} ${(goal ? verdict(goal, value >= goal) : '').padEnd(14)}`;
-  const mean = figure(geometricMean(list), target?.mean);
-  return [
-    `  ${name.padEnd(9)} mean ${mean} worst ${figure(worst.value, target?.worst)} ${label(worst.layer)}`,
-  ];
+  return `mean ${figure(geometricMean(list), target?.mean)} worst ${figure(list[0].value, target?.worst)}`;
+}
+
+export function summaryLine(name: string, list: Score[], target?: Target): string[] {
+  const worst = list.at(0);
+  return worst ? [`  ${name.padEnd(9)} ${meanAndWorst(list, target)} ${label(worst.layer)}`] : [];
+}
+
+/** Prints the geometric mean and the least of the results' ratios, if there are any. */
+export function printRatios<Result extends { name: string }>(
+  title: string,
+  results: Result[],
+  ratioOf: (result: Result) => number,
+  target?: Target,
+): void {
+  const list = results.map((result) => ({ name: result.name, value: ratioOf(result) }));
+  const worst = list.sort((a, b) => a.value - b.value).at(0);
+  if (!worst) return;
+  const heading = `${title} (${list.length})`.padEnd(34);
+  console.log(`  ${heading} ${meanAndWorst(list, target)} ${worst.name}`);
 }
 
 function slowdownLines(op: Op, results: Measurement[]): string[] {

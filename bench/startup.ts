@@ -23,14 +23,14 @@ async function summarize(name: Contender, runs: FirstResult[]) {
 const line = (name: string, ...cells: string[]): string => tableRow(name, 9, cells, 13);
 
 /** Starts each engine `rounds` times, in turns, and prints the times and download sizes. */
-export async function runStartup(host: Host, cpu: string, rounds: number) {
-  console.log(`${cpu}, ${host.engine}, one thread`);
+export async function runStartup(host: Host, rounds: number) {
   console.log(
     `From import to the first result of dwconv ${label(STARTUP_LAYER)}, ${rounds} runs\n`,
   );
   const runs = CONTENDERS.map((): FirstResult[] => []);
   for (let round = 0; round < rounds; round++) {
-    for (const [i, name] of CONTENDERS.entries()) runs[i].push(await host.firstResult(name));
+    for (const [i, name] of CONTENDERS.entries())
+      runs[i].push(await host.call('firstResult', name));
   }
   const results = await Promise.all(CONTENDERS.map((name, i) => summarize(name, runs[i])));
 
@@ -43,5 +43,5 @@ export async function runStartup(host: Host, cpu: string, rounds: number) {
   const ratio = Math.min(...peers) / ours;
   const verdict = `${LEAST_RATIO}x ${ratio >= LEAST_RATIO ? 'met' : 'MISSED'}`;
   console.log(`\nThe quickest peer's median over ours: ${ratio.toFixed(2)}x (${verdict})`);
-  return { machine: { cpu, engine: host.engine }, results };
+  return { results };
 }

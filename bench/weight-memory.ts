@@ -1,6 +1,5 @@
 import { load } from 'lanewise';
-import { bundleProgram } from '../js/scripts/bundles.js';
-import { inFreshProcess } from './hosts.ts';
+import type { Host } from './hosts.ts';
 import { label, taps, type Layer } from './layer.ts';
 import { MODES } from './modes.ts';
 import { compile, type Lanewise } from './ours.ts';
@@ -18,8 +17,7 @@ function planBytes(lw: Lanewise, problem: Problem): number {
 }
 
 /** Prints the WebAssembly memory that each engine keeps for each of these dense convolutions. */
-export async function runWeightMemory(layers: Layer[], build?: Lanewise['build']) {
-  const program = await bundleProgram('bench/weight-memory-process.ts');
+export async function runWeightMemory(host: Host, layers: Layer[], build?: Lanewise['build']) {
   const lw = await load({ build });
   const width = Math.max(...layers.map((layer) => label(layer).length));
   const printRow = (first: string, cells: string[]): void =>
@@ -32,11 +30,10 @@ export async function runWeightMemory(layers: Layer[], build?: Lanewise['build']
       filter: taps(layer) * layer.co * Float32Array.BYTES_PER_ELEMENT,
       lanewise: planBytes(lw, makeProblem(layer)),
     };
-    for (const peer of PEER_NAMES)
-      bytes[peer] = await inFreshProcess(program, peer, JSON.stringify(layer));
+    for (const peer of PEER_NAMES) bytes[peer] = await host.call('weightBytes', { peer, layer });
     const cells = Object.values(bytes).map((count) => (count / 1024).toFixed(0));
     printRow(label(layer), cells);
     results.push({ layer, bytes });
   }
-  return results;
+  return { results };
 }

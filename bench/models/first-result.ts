@@ -1,20 +1,12 @@
+import { loadFrom } from '../library.ts';
+import { importWriters } from '../peers/loaders.ts';
+import type { Platform } from '../platform.ts';
 import { watchMemories } from '../wasm-memory.ts';
-import { noiseFor } from './data.ts';
-import type { ModelEngine, Platform } from './engine.ts';
-
-const ENGINES = {
-  async litert(platform: Platform): Promise<ModelEngine> {
-    await platform.loadLitert();
-    return (await import('./litert.ts')).litertModel;
-  },
-  async lanewise(): Promise<ModelEngine> {
-    const [{ load }, { ourModel }] = await Promise.all([import('lanewise'), import('./ours.ts')]);
-    const lw = await load();
-    return (file) => ourModel(lw, file);
-  },
-};
-
-export type EngineName = keyof typeof ENGINES;
+import { withSizesClosed } from './close-sizes.ts';
+import { peerEngine, readModel } from './engine.ts';
+import type { Format, ModelEngine, ModelSource, PortInfo } from './engine.ts';
+import { makeInputs } from './inputs.ts';
+import { ourReader } from './ours.ts';
 
 export interface ModelStart {
   /** Milliseconds to the first result, with the engine loaded but not yet used. */
@@ -27,27 +19,36 @@ export interface ModelStart {
   processBytes: number;
 }
 
-/** Call it once in a process or a page. */
-export async function modelStart(
-  name: EngineName,
-  path: string,
-  platform: Platform,
-): Promise<ModelStart> {
-  const file = await platform.read(path);
+interface Starter {
+  source: ModelSource;
+  /** Known beforehand, so that the inputs are made before the clock starts. */
+  ports: readonly PortInfo[];
+  /** The URL of our dist/ folder. Without it the peer starts. */
+  dist?: string;
+}
+
+async function ourEngine(platform: Platform, dist: string, format: Format): Promise<ModelEngine> {
+  const [lw, open] = await Promise.all([loadFrom(platform, dist), ourReader(dist, format)]);
+  return (file) => open(lw, file);
+}
+
+export async function modelStart(platform: Platform, given: Starter): Promise<ModelStart> {
+  const { source, ports, dist } = given;
+  const inputs = makeInputs(ports, source.feeds, await platform.read(source.photoUrl));
+  const { format } = source;
+  const original = await readModel(platform, source);
+  const file = dist ? original : withSizesClosed(original, format);
+  await importWriters();
   const wasmBytes = watchMemories();
   const bytesBefore = platform.peakBytes?.() ?? 0;
   const start = performance.now();
-  const compile = await ENGINES[name](platform);
+  const open = await (dist ? ourEngine(platform, dist, format) : peerEngine(platform, format));
   const loaded = performance.now();
-  const model = await compile(file);
-  const compiled = performance.now();
-  const inputs = noiseFor(model);
-  const ready = performance.now();
-  await model.run(inputs);
-  const fromFile = compiled - loaded + (performance.now() - ready);
+  await (await open(file)).run(inputs);
+  const end = performance.now();
   return {
-    fromFile,
-    fromImport: loaded - start + fromFile,
+    fromFile: end - loaded,
+    fromImport: end - start,
     wasmBytes: wasmBytes(),
     processBytes: (platform.peakBytes?.() ?? 0) - bytesBefore,
   };

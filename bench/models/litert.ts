@@ -1,20 +1,24 @@
-import { loadAndCompile, Tensor, type TensorDetails } from '@litertjs/core';
-import type { Floats } from '../problem.ts';
-import type { LoadedModel, PortInfo } from './engine.ts';
+import { loadAndCompile, Tensor, type TensorDetails, type TypedArray } from '@litertjs/core';
+import type { LoadedModel, ModelFile, PortInfo } from './engine.ts';
 
-const describe = ({ name, shape }: TensorDetails): PortInfo => ({ name, shape: [...shape] });
+const describe = ({ name, dtype, shape }: TensorDetails): PortInfo => ({
+  name,
+  dtype,
+  shape: [...shape],
+});
 
 /** LiteRT.js has to be loaded first. */
-export async function litertModel(file: Uint8Array): Promise<LoadedModel> {
-  const model = await loadAndCompile(file, { accelerator: 'wasm', cpuOptions: { numThreads: 1 } });
-  const inputs = model.getInputDetails().map(describe);
+export async function litertModel({
+  bytes,
+}: ModelFile): Promise<LoadedModel & Record<'inputs' | 'outputs', PortInfo[]>> {
+  const model = await loadAndCompile(bytes, { accelerator: 'wasm', cpuOptions: { numThreads: 1 } });
   return {
-    inputs,
+    inputs: model.getInputDetails().map(describe),
     outputs: model.getOutputDetails().map(describe),
-    async run(arrays) {
-      const given = arrays.map((data, index) => new Tensor(data, [...inputs[index].shape]));
+    async run(inputs) {
+      const given = inputs.map(({ data, shape }) => new Tensor(data as TypedArray, [...shape]));
       const results = await model.run(given);
-      const copies = results.map((tensor) => tensor.toTypedArray() as Floats);
+      const copies = results.map((tensor) => tensor.toTypedArray());
       for (const tensor of [...given, ...results]) tensor.delete();
       return copies;
     },

@@ -11,3 +11,7 @@ export async function loadPeers(loaders: PeerLoaders, threads = 1): Promise<Peer
   for (const name of PEER_NAMES) peers.push(await loaders[name](threads));
   return peers;
 }
+
+/** An app ships its model file, so importing our writers must not count in a peer's start-up. */
+export const importWriters = (): Promise<unknown> =>
+  Promise.all([import('./onnx-model.ts'), import('./tflite-file.js')]);

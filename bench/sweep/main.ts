@@ -1,16 +1,14 @@
 // Races the peers on shapes drawn from a seed, and lists the worst ratios.
 import { writeFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
-import { load } from 'lanewise';
+import { inProject } from '../../js/scripts/paths.js';
+import { nodeHost } from '../hosts.ts';
 import { OPS, label } from '../layer.ts';
-import { measure, type Measurement } from '../measure.ts';
+import type { Measurement } from '../measure.ts';
 import { HAS_HALVES, MODE_NAMES, type ModeName } from '../modes.ts';
-import { loadPeers } from '../peers/loaders.ts';
-import { NODE_PEERS } from '../peers/node.ts';
 import { geometricMean, ratio, scores, summaryLine, times } from '../report.ts';
-import { warmUpPeer } from '../rival.ts';
 import { drawLayers, parseSweep } from './draw.ts';
-import { NETWORK_OPERATORS, raceNetworkOperator } from './network.ts';
+import { drawModel, NETWORK_OPERATORS } from './network.ts';
 import { Random } from './random.ts';
 
 const FLOOR = 0.9;
@@ -34,30 +32,39 @@ const { values } = parseArgs({
 });
 const { seed, count } = parseSweep(values.seed, values.count);
 
-const lw = await load();
-const peers = await loadPeers(NODE_PEERS);
-for (const peer of peers) for (const op of OPS) await warmUpPeer(peer, op);
-console.log(`Seed ${seed}, Node ${process.version}, build ${lw.build}`);
+const host = await nodeHost();
+const { build } = await host.call('describeBuild', {});
+console.log(`Seed ${seed}, ${host.machine}, build ${build}`);
 if (!HAS_HALVES) console.log('Half floats are left out: this Node has no Float16Array.');
 
 const random = new Random(~seed);
 const results: Measurement[] = [];
 const findings: { value: number; line: string }[] = [];
-for (const layer of drawLayers({ seed, count })) {
-  const modes = drawModes(random);
-  const result = await measure(layer, { lw, peers, modes, seconds: 0 });
+function record(result: Measurement): void {
   results.push(result);
   if (values.json) writeFileSync(values.json, JSON.stringify({ seed, results }, null, 2));
-  const name = `${layer.op} ${label(layer)}`;
+  const name = `${result.layer.op} ${label(result.layer)}`;
+  const modes = Object.keys(result.ours) as ModeName[];
   const ratios = modes.map((mode) => ({ mode, value: ratio(result, mode) ?? NaN }));
   console.log(name.padEnd(56), ...ratios.map(({ mode, value }) => `${mode} ${times(value)}`));
   for (const { mode, value } of ratios) findings.push({ value, line: `${mode} ${name}` });
 }
 
+const drawn = drawLayers({ seed, count }).map((layer) => ({ layer, modes: drawModes(random) }));
+for (const op of OPS) {
+  const races = drawn.filter(({ layer }) => layer.op === op);
+  if (races.length > 0) await host.call('measureFamily', { races, seconds: 0 }, record);
+}
+
+const operators = Object.keys(NETWORK_OPERATORS);
+const rounds = Array.from({ length: Math.ceil(count / 25) }, () =>
+  operators.map((name) => drawModel(name, random)),
+);
+const dist = host.locate(inProject('dist'));
 const network = [];
-for (let round = 0; round < Math.max(count / 25, 1); round++) {
-  for (const name of Object.keys(NETWORK_OPERATORS)) {
-    const { label, value } = await raceNetworkOperator(lw, name, random);
+for (const index of operators.keys()) {
+  const models = rounds.map((round) => round[index]);
+  for (const { label, value } of await host.call('raceOperator', { dist, models })) {
     console.log(label.padEnd(56), `run ${times(value)}`);
     network.push({ value, line: `run ${label}` });
   }

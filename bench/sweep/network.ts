@@ -1,11 +1,6 @@
-// The operators that only plans have, each as a model of its own, against LiteRT.js.
-import type { Lanewise } from 'lanewise';
-import { assertOutputsAgree, noiseFor } from '../models/data.ts';
-import { litertModel } from '../models/litert.ts';
-import { ourModel } from '../models/ours.ts';
+// The operators that only plans have, each as a model of its own.
 import { tfliteFile, type Field, type FileTensor } from '../peers/tflite-file.js';
 import { elementCount, randomValues } from '../problem.ts';
-import { race } from '../timing.ts';
 import type { Random } from './random.ts';
 
 /** Numbers are those of TFLite's schema. Operands without data are the model's inputs. */
@@ -121,24 +116,22 @@ function drawImage(random: Random): Image {
   }
 }
 
-/** Draws a call, and gives LiteRT's time over ours with typed arrays in and out. */
-export async function raceNetworkOperator(lw: Lanewise, name: string, random: Random) {
+export interface DrawnModel {
+  label: string;
+  bytes: Uint8Array;
+}
+
+/** Draws a call of the operator, as a .tflite file. */
+export function drawModel(name: string, random: Random): DrawnModel {
   const { codes, options, operands, shape } = NETWORK_OPERATORS[name](drawImage(random), random);
   const [indices, outputs] = [[...operands.keys()], [operands.length]];
   const inputs = indices.filter((index) => !operands[index].data);
-  const file = tfliteFile({
+  const bytes = tfliteFile({
     tensors: [...operands, { shape }],
     operators: [{ code: codes[0], optionsType: codes[1], options, inputs: indices, outputs }],
     inputs,
     outputs,
   });
   const label = `${name} ${inputs.map((index) => operands[index].shape.join('x')).join(', ')} > ${shape.join('x')}`;
-  const [theirs, ours] = [await litertModel(file), ourModel(lw, file)];
-  const data = noiseFor(theirs);
-  assertOutputsAgree(label, await ours.run(data), await theirs.run(data));
-  const jobs = [() => theirs.run(data), () => ours.run(data)];
-  const time = await race(jobs, 0);
-  theirs.dispose();
-  ours.dispose();
-  return { label, value: time(jobs[0]) / time(jobs[1]) };
+  return { label, bytes };
 }

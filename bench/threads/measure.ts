@@ -1,10 +1,14 @@
+import { load } from 'lanewise';
 import { copyJob } from '../copy.ts';
 import type { Layer } from '../layer.ts';
 import { MODES } from '../modes.ts';
 import { enter, type Lanewise } from '../ours.ts';
+import { loadPeers } from '../peers/loaders.ts';
 import type { Peer } from '../peers/peer.ts';
+import type { Platform, Report } from '../platform.ts';
 import { assertAgree, makeProblem, tensorElements } from '../problem.ts';
-import { enterRival, netTime } from '../rival.ts';
+import { enterRival, netTime, warmUpPeer } from '../rival.ts';
+import type { Settings } from '../suite.ts';
 import { race, type Job } from '../timing.ts';
 
 /** Times are in microseconds, with the data resident. */
@@ -48,7 +52,7 @@ function loneTimes(jobs: Job[], seconds: number): number[] {
 }
 
 /** Checks the results, then races each engine by itself. `instances` have one thread and many. */
-export async function measureThreads(
+async function measureLayer(
   layer: Layer,
   instances: Lanewise[],
   peers: Peer[],
@@ -91,4 +95,22 @@ export async function measureThreads(
     copy: time(copy),
     peers: Object.fromEntries(theirs),
   };
+}
+
+/** Times layers of one operator. Gives the build, and the threads that each engine got. */
+export async function measureThreads(
+  platform: Platform,
+  given: Settings & { layers: Layer[]; threads: number; cores: number },
+  report: Report<ThreadTimes>,
+) {
+  const { layers, seconds, build, threads, cores } = given;
+  const instances = [await load({ build }), await load({ build, threads })];
+  const lw = instances[1];
+  if (lw.threads !== threads) throw new Error(`lanewise got ${lw.threads} threads, not ${threads}`);
+  // LiteRT.js starts no more workers than there are cores, and would wait for the rest for ever.
+  const peers = await loadPeers(platform.peers, Math.min(threads, cores));
+  for (const peer of peers) await warmUpPeer(peer, layers[0].op);
+  for (const layer of layers) await report(await measureLayer(layer, instances, peers, seconds));
+  const counts = [{ name: 'lanewise', threads }, ...peers].map((it) => `${it.name} ${it.threads}`);
+  return { build: lw.build, counts };
 }

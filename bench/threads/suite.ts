@@ -1,15 +1,9 @@
-import { load } from 'lanewise';
-import { OPS, label } from '../layer.ts';
-import { loadPeers, type PeerLoaders } from '../peers/loaders.ts';
+import { availableParallelism } from 'node:os';
+import type { Host } from '../hosts.ts';
+import { families, label, type Layer } from '../layer.ts';
 import { fastest, scores, summaryLine, tableRow, times, verdict } from '../report.ts';
-import { warmUpPeer } from '../rival.ts';
-import type { Print, Suite } from '../suite.ts';
-import { measureThreads, type ThreadTimes } from './measure.ts';
-
-export interface ThreadSuite extends Omit<Suite, 'modes'> {
-  threads: number;
-  cores: number;
-}
+import type { Settings } from '../suite.ts';
+import type { ThreadTimes } from './measure.ts';
 
 const LEAST_MEAN_GAIN = 1.7;
 /** At most 5% slower. */
@@ -65,32 +59,27 @@ function summary(results: ThreadTimes[], isCrowded: boolean): string[] {
 }
 
 /** Times every layer on one thread and on many, beside the peers with their threads on. */
-export async function runThreadSuite(suite: ThreadSuite, loaders: PeerLoaders, print: Print) {
-  const { cpu, engine, layers, seconds, build, threads, cores } = suite;
-  const instances = [await load({ build }), await load({ build, threads })];
-  const lw = instances[1];
-  if (lw.threads !== threads) throw new Error(`lanewise got ${lw.threads} threads, not ${threads}`);
-  // LiteRT.js starts no more workers than there are cores, and would wait for the rest for ever.
-  const peers = await loadPeers(loaders, Math.min(threads, cores));
-  const counts = [{ name: 'lanewise', threads }, ...peers].map((it) => `${it.name} ${it.threads}`);
-  await print(`${cpu}, ${cores} cores, ${engine}, build ${lw.build}`);
-  await print(`Threads in use: ${counts.join(', ')}\n${LEGEND}`);
-
-  const nameWidth = Math.max(...layers.map((layer) => label(layer).length));
+export async function runThreadSuite(
+  host: Host,
+  all: Layer[],
+  threads: number,
+  settings: Settings,
+) {
+  const cores = availableParallelism();
+  console.log(LEGEND);
+  const nameWidth = Math.max(...all.map((layer) => label(layer).length));
   const line = (name: string, cells: string[]): string => tableRow(name, nameWidth, cells);
+  const titles = ['one ', 'threads', 'gain', 'lone', 'peer', 'its time', 'ratio'];
   const results: ThreadTimes[] = [];
-  for (const op of OPS) {
-    const chosen = layers.filter((layer) => layer.op === op);
-    if (chosen.length === 0) continue;
-    for (const peer of peers) await warmUpPeer(peer, op);
-    await print(`\n${line(op, ['one ', 'threads', 'gain', 'lone', 'peer', 'its time', 'ratio'])}`);
-    for (const layer of chosen) {
-      const result = await measureThreads(layer, instances, peers, seconds);
-      await print(line(label(layer), cellsOf(result)));
+  for (const layers of families(all)) {
+    console.log(`\n${line(layers[0].op, titles)}`);
+    const given = { ...settings, layers, threads, cores };
+    const { build, counts } = await host.call('measureThreads', given, (result) => {
+      console.log(line(label(result.layer), cellsOf(result)));
       results.push(result);
-    }
+    });
+    console.log(`Build ${build}, ${cores} cores. Threads in use: ${counts.join(', ')}`);
   }
-  await print(`\n${summary(results, threads > cores).join('\n')}`);
-  for (const instance of instances) instance.dispose();
-  return { machine: { cpu, cores, engine, build: lw.build }, threads, results };
+  console.log(`\n${summary(results, threads > cores).join('\n')}`);
+  return { cores, threads, results };
 }

@@ -10,11 +10,15 @@ try {
   const { values } = parseArgs({
     options: { port: { type: 'string', default: '8080' }, host: { type: 'string' } },
   });
-  const site = await buildSite('demo', 'js/examples/page/main.ts', {
+  const files = {
     'index.html': 'js/examples/page/index.html',
     'style.css': 'js/examples/page/style.css',
     'portrait.jpg': 'js/examples/portrait.jpg',
     'segmenter.tflite': SEGMENTATION_MODEL,
+    'race-worker.js': 'js/examples/page/race-worker.js',
+  };
+  const site = await buildSite('demo', 'js/examples/page/main.ts', files, {
+    bench: 'bench/page.ts',
   });
   const address = { host: values.host, port: Number(values.port) };
   const { url } = await serve(site, { headers: ISOLATED, ...address });

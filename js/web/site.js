@@ -1,5 +1,5 @@
 import { mkdirSync, rmSync, symlinkSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { bundle } from '../scripts/bundles.js';
 import { inProject } from '../scripts/paths.js';
 
@@ -23,26 +23,40 @@ const shippedLibrary = {
       external: true,
     });
     build.onResolve({ filter: /^lanewise$/ }, () => shipped('browser.js'));
-    build.onResolve({ filter: /^lanewise\/tflite$/ }, () => shipped('tflite.js'));
+    build.onResolve({ filter: /^lanewise\/\w+$/ }, ({ path }) => shipped(`${basename(path)}.js`));
   },
 };
+
+/**
+ * Makes a file or a folder part of a site.
+ * @param {string} site
+ * @param {string} name
+ * @param {string} target
+ */
+export const addToSite = (site, name, target) => symlinkSync(inProject(target), join(site, name));
 
 /**
  * Makes a folder to serve, with `entry` bundled as page.js, and gives its path.
  * @param {string} name
  * @param {string} entry
  * @param {Record<string, string>} [files] More files of the project, by their name in the site.
+ * @param {Record<string, string>} [scripts] More entries, by their name without `.js`.
  */
-export async function buildSite(name, entry, files = { 'index.html': 'js/web/blank.html' }) {
+export async function buildSite(
+  name,
+  entry,
+  files = { 'index.html': 'js/web/blank.html' },
+  scripts = {},
+) {
   const site = inProject('build/sites', name);
   rmSync(site, { recursive: true, force: true });
   mkdirSync(site, { recursive: true });
   for (const [link, target] of Object.entries({ ...LINKS, ...files })) {
-    symlinkSync(inProject(target), join(site, link));
+    addToSite(site, link, target);
   }
   await bundle(entry, {
     outdir: site,
-    entryNames: 'page',
+    entryPoints: { page: entry, ...scripts },
     format: 'esm',
     splitting: true,
     minify: true,

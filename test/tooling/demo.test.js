@@ -123,8 +123,10 @@ function demoTests(withPage) {
   );
 
   test(
-    'races the peers and draws a chart',
+    'races the peers in a worker and draws a chart',
     onDemo(async (page) => {
+      const workers = [];
+      page.on('workercreated', (worker) => workers.push(worker.url()));
       await page.select('#operator', 'maxpool');
       await page.click('#race');
       await expectText(page, 'verdict', /layers: geometric mean [\d.]+x, worst layer [\d.]+x$/);
@@ -134,6 +136,7 @@ function demoTests(withPage) {
         rows.length,
       ]);
       for (const row of rows) expect(row).toMatch(/^maxpool .*\dx\s+\d+ µs, (tfjs|litert|ort) \d/);
+      expect(workers).toEqual([`${demo.url}race-worker.js`]);
       mkdirSync(inProject('out'), { recursive: true });
       await page.screenshot({ path: inProject('out/demo.png'), fullPage: true });
     }),

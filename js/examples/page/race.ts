@@ -1,20 +1,28 @@
 import type { Lanewise } from 'lanewise';
-import { label, parseLayer, type Layer } from '../../../bench/layer.ts';
+import { callThrough, type Message } from '../../../bench/calls.ts';
+import { families, label, parseLayer, type Layer } from '../../../bench/layer.ts';
 import entries from '../../../bench/layers.json' with { type: 'json' };
-import { measure, type Measurement } from '../../../bench/measure.ts';
-import { BROWSER_PEERS } from '../../../bench/peers/browser.ts';
-import { loadPeers } from '../../../bench/peers/loaders.ts';
-import type { Peer } from '../../../bench/peers/peer.ts';
+import type { Measurement } from '../../../bench/measure.ts';
 import { fastest, geometricMean, ratio, times } from '../../../bench/report.ts';
-import { warmUpPeer } from '../../../bench/rival.ts';
 import { element, show } from './elements.ts';
 
 const SECONDS_PER_LAYER = 0.4;
 
 export const LAYERS = (entries as Partial<Layer>[]).map(parseLayer);
 
-// LiteRT.js can be loaded only once in a page.
-let loadedPeers: Promise<Peer[]> | undefined;
+const inFreshWorker = callThrough(
+  (request, report) =>
+    new Promise((resolve) => {
+      const worker = new Worker('race-worker.js');
+      worker.onerror = () => resolve({ failure: 'the race could not run in a worker' });
+      worker.onmessage = ({ data }: MessageEvent<Message>) => {
+        if ('reported' in data) return report(data.reported);
+        worker.terminate();
+        resolve(data);
+      };
+      worker.postMessage(request);
+    }),
+);
 
 function addRow(result: Measurement, gain: number): void {
   const [peer, peerTime] = fastest(result.peers.resident ?? {});
@@ -32,23 +40,20 @@ export async function race(lw: Lanewise, layers: Layer[]): Promise<void> {
   const chart = element('chart', HTMLTableElement);
   const progress = element('progress', HTMLProgressElement);
   element('rows', HTMLElement).replaceChildren();
-  progress.removeAttribute('value');
-  show('verdict', 'Loading the other engines');
-  const peers = await (loadedPeers ??= loadPeers(BROWSER_PEERS));
-  for (const op of new Set(layers.map((layer) => layer.op))) {
-    for (const peer of peers) await warmUpPeer(peer, op);
-  }
+  Object.assign(progress, { max: layers.length, value: 0 });
 
   const scores: { layer: Layer; value: number }[] = [];
-  Object.assign(progress, { max: layers.length, value: 0 });
-  for (const layer of layers) {
-    show('verdict', `Racing ${layer.op} ${label(layer)}`);
-    const result = await measure(layer, { lw, peers, modes: ['nhwc'], seconds: SECONDS_PER_LAYER });
+  function record(result: Measurement): void {
     const value = ratio(result, 'nhwc') ?? NaN;
-    progress.value = scores.push({ layer, value });
+    progress.value = scores.push({ layer: result.layer, value });
     chart.style.setProperty('--largest', String(Math.max(1, ...scores.map((it) => it.value))));
     chart.hidden = false;
     addRow(result, value);
+  }
+  for (const family of families(layers)) {
+    show('verdict', `Loading the other engines and racing ${family[0].op}`);
+    const races = family.map((layer) => ({ layer, modes: ['nhwc' as const] }));
+    await inFreshWorker('measureFamily', { races, seconds: SECONDS_PER_LAYER }, record);
   }
   const [mean, worst] = [geometricMean(scores), Math.min(...scores.map((it) => it.value))];
   const figures = `geometric mean ${times(mean)}, worst layer ${times(worst)}`;
