@@ -3,21 +3,48 @@
 import fc from 'fast-check';
 import { assertClose } from '../support/compare.js';
 import { compileJob, fits, makeJob, runJob } from './cases/jobs.js';
-import { reference } from './reference/reference.js';
+import { reference, suitsWinograd } from './reference/reference.js';
 
 export const PROPERTY_SEED = 20260;
 
-/** Checks the one-call form, and a plan whose scratch memory an earlier run has filled with NaN. */
-export function checkJob(instances, job, expected = runJob(reference, job)) {
+/** Runs a plan whose scratch memory an earlier run has filled with NaN. */
+export function runPlanned(lw, job) {
+  const plan = compileJob(lw, job);
+  try {
+    plan.inputs[0].write((view) => void view.fill(NaN));
+    plan.invoke();
+    return plan.run(job.input)[0];
+  } finally {
+    plan.dispose();
+  }
+}
+
+export const FORMS = { 'one call': runJob, "a plan's second run": runPlanned };
+
+export const withAlgorithm = (job, algorithm) => ({
+  ...job,
+  options: { ...job.options, algorithm },
+});
+
+/** The algorithm behind `result`. Under 'auto' it is Winograd only if forcing that gives the same. */
+export function algorithmOf(result, job, run) {
+  const { algorithm = 'auto' } = job.options;
+  if (algorithm !== 'auto') return algorithm;
+  if (job.op !== 'conv' || !suitsWinograd(job.input, job.filter, job.options)) return 'direct';
+  const forced = run(withAlgorithm(job, 'winograd')).data;
+  return result.data.every((value, i) => Object.is(value, forced[i])) ? 'winograd' : 'direct';
+}
+
+/** Checks each form against `expected`, or else against the bound of the algorithm that it used. */
+export function checkJob(instances, job, expected) {
+  const references = {};
+  const referenceFor = (algorithm) =>
+    (references[algorithm] ??= runJob(reference, withAlgorithm(job, algorithm)));
   for (const lw of instances) {
-    assertClose(runJob(lw, job), expected, `${lw.build}, one call`);
-    const plan = compileJob(lw, job);
-    try {
-      plan.inputs[0].write((view) => void view.fill(NaN));
-      plan.invoke();
-      assertClose(plan.run(job.input)[0], expected, `${lw.build}, a plan's second run`);
-    } finally {
-      plan.dispose();
+    for (const [form, run] of Object.entries(FORMS)) {
+      const result = run(lw, job);
+      const wanted = expected ?? referenceFor(algorithmOf(result, job, (other) => run(lw, other)));
+      assertClose(result, wanted, `${lw.build}, ${form}`);
     }
   }
 }

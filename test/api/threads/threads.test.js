@@ -56,6 +56,14 @@ describe('threads change no bit', () => {
     expect(convolve(two)).toEqual(convolve(one));
   });
 
+  test('of the outputs that Winograd leaves to direct convolution', async () => {
+    const [image, filter] = [randomTensor([1, 45, 50, 32], 1), randomTensor([3, 3, 32, 37], 2)];
+    for (let i = 0; i < image.data.length; i += 1777) image.data[i] *= i % 97;
+    const convolve = (lw) => lw.conv(image, filter, { padding: 1, algorithm: 'winograd' }).data;
+    const [one, five] = [await loadForTest(), await loadForTest({ threads: 5 })];
+    expect(convolve(five)).toEqual(convolve(one));
+  });
+
   test.each(supportedBuilds().slice(0, -1))('of a network on the %s build', (build) =>
     checks.checkNetwork(load, { build, threads: 2 }, readFileSync(MODEL)),
   );

@@ -9,7 +9,7 @@ const { abs, floor, max } = Math;
 const { isFinite, POSITIVE_INFINITY: INFINITY } = Number;
 
 const AVERAGE_BOUND = 1e-4;
-const WINOGRAD_BOUND = 1e-4;
+const WINOGRAD_BOUND = 5e-4;
 const directBound = (terms) => max(1e-5, terms / 2 ** 24);
 
 const NAMED_ACTIVATIONS = { relu: { min: 0 }, relu6: { min: 0, max: 6 } };
@@ -63,14 +63,24 @@ function mapWindows(input, options, kernel, channels, reduce) {
   return { data, shape, magnitudes };
 }
 
-function withTolerance({ data, shape, magnitudes }, share, least = 0) {
-  for (let i = 0; i < data.length; i++) magnitudes[i] = max(share * magnitudes[i], least);
+function withTolerance({ data, shape, magnitudes }, share) {
+  for (let i = 0; i < data.length; i++) magnitudes[i] *= share;
   return { data, shape, tolerance: magnitudes };
 }
 
 const filterLayoutOf = (input, options) =>
   options.filterLayout ?? defaultFilterLayout(layoutOf(input, options));
 
+/** Whether a conv's filter and options are ones that Winograd can do. */
+export function suitsWinograd(input, filter, options) {
+  const { h, w } = axesOf(filter.shape, filterLayoutOf(input, options)).size;
+  return slides({ h: 1, w: 1 }, [h, w], options).every(
+    ({ taps, stride, dilation }) =>
+      taps === h && [3, 5].includes(taps) && stride === 1 && dilation === 1,
+  );
+}
+
+/** Under 'auto', the tolerance admits either algorithm. */
 function conv(input, filter, options) {
   const layout = layoutOf(input, options);
   const channelStep = axesOf(input.shape, layout).step.c;
@@ -86,37 +96,38 @@ function conv(input, filter, options) {
   const [pixels, weights] = [input.data, filter.data];
   const kernel = [size.h, size.w];
 
-  function reduce({ cells, taps, count }, image, values, magnitudes) {
+  const directShare = algorithm === 'winograd' ? 0 : directBound(size.h * size.w * inputs);
+  const winogradShare =
+    algorithm !== 'direct' && suitsWinograd(input, filter, options) ? WINOGRAD_BOUND : 0;
+  const filterSizes = new Float64Array(outputs);
+  for (let w = 0; w < weights.length; w++)
+    filterSizes[floor(w / outputStep) % outputs] += abs(weights[w]);
+
+  function reduce({ cells, taps, count }, image, values, errors) {
     for (let o = 0; o < outputs; o++) {
       const group = image + floor(o / (outputs / groups)) * inputs * channelStep;
-      let sum = bias ? bias[o] : 0;
-      let magnitude = abs(sum);
+      const start = bias ? bias[o] : 0;
+      let sum = start;
+      let magnitude = abs(start);
+      let largest = 0;
       for (let i = 0; i < inputs; i++) {
         const plane = group + i * channelStep;
         const slice = o * outputStep + i * inputStep;
         for (let k = 0; k < count; k++) {
-          const term = pixels[plane + cells[k]] * weights[slice + taps[k] * tapStep];
+          const pixel = pixels[plane + cells[k]];
+          const term = pixel * weights[slice + taps[k] * tapStep];
           sum += term;
           magnitude += abs(term);
+          largest = max(largest, abs(pixel));
         }
       }
+      const reach = abs(start) + largest * filterSizes[o];
       values[o] = sum;
-      magnitudes[o] = magnitude;
+      // A window of zeros gives exactly the bias.
+      errors[o] = largest === 0 ? 0 : max(directShare * magnitude, winogradShare * reach);
     }
   }
-  const sums = mapWindows(input, options, kernel, outputs, reduce);
-
-  const mayBeWinograd =
-    algorithm !== 'direct' &&
-    slides({ h: 1, w: 1 }, kernel, options).every(
-      ({ taps, stride, dilation }) =>
-        taps === size.h && [3, 5].includes(taps) && stride === 1 && dilation === 1,
-    );
-  const winogradError = mayBeWinograd
-    ? WINOGRAD_BOUND * sums.magnitudes.reduce((a, b) => max(a, b))
-    : 0;
-  const share = algorithm === 'winograd' ? 0 : directBound(size.h * size.w * inputs);
-  const result = withTolerance(sums, share, winogradError);
+  const result = withTolerance(mapWindows(input, options, kernel, outputs, reduce), 1);
 
   const resultStep = axesOf(result.shape, layout).step.c;
   for (let w = 0; w < weights.length; w++) {

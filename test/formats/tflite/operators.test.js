@@ -18,6 +18,8 @@ import {
   NONE,
   op,
   RELU,
+  RELU6,
+  SAME,
   sparse,
   VALID,
 } from './graphs.js';
@@ -38,6 +40,25 @@ test.each(SAMPLES)('$name matches LiteRT', ({ graph }) =>
     () => 1e-5,
   ),
 );
+
+test('CONV_2D beside a huge pixel matches LiteRT', () => {
+  const average = { shape: [8, 3, 3, 16], data: new Float32Array(8 * 144).fill(1 / 144) };
+  const bias = { shape: [8], data: new Float32Array(8) };
+  // RELU6 hides the huge outputs, which would otherwise set the tolerance.
+  const conv = op(
+    'CONV_2D',
+    [input(1, 24, 24, 16), average, bias],
+    [1, 24, 24, 8],
+    [SAME, 1, 1, RELU6],
+  );
+  const pixel = (3 * 24 + 3) * 16;
+  const onesWith = (huge) => [new Float32Array(24 * 24 * 16).fill(1).fill(huge, pixel, pixel + 16)];
+  return expectLikeLitert(
+    tfliteFile(graphOf(conv)),
+    () => [1e6, -1e9, 65535].map(onesWith),
+    () => 1e-5,
+  );
+});
 
 function resultOf(file) {
   const plan = compileTflite(instances[0], file);
