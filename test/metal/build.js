@@ -100,7 +100,7 @@ export async function buildEmulator(name, sanitizer) {
   const library = cFilesIn('src').filter((file) => !/src\/(wasm|native|metal\/absent)/.test(file));
   for (const folder of new Set(library.map(dirname))) {
     const sources = library.filter((file) => dirname(file) === folder);
-    await compile(relative(inProject(), folder), sanitizer, sources);
+    await compile(relative(inProject(), folder).replaceAll('/', '-'), sanitizer, sources);
   }
   const names = inProject('src/native/names.c');
   await compile('tests', sanitizer, [...cFilesIn('test/metal'), names]);
