@@ -1,6 +1,5 @@
 import { copyFileSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { npmTool } from '../../js/scripts/commands.js';
 import { inProject } from '../../js/scripts/paths.js';
 import { filesAt } from '../../js/scripts/stale.js';
 import { BROWSERS } from '../../js/web/browsers.js';
@@ -55,6 +54,15 @@ const bothOn = (threads, why) => [modelResult(threads, why), modelResult(threads
 const viteApp = (sources) =>
   packed.makeApp({ ...sources(IMPORT), 'index.html': html('/src/index.js') });
 
+/** By path, since both versions of Vite claim the same command. */
+const vite = (name) => [process.execPath, inProject('node_modules', name, 'bin/vite.js')];
+
+const builtByVite = (name) => (sources) => {
+  const app = viteApp(sources);
+  outputIn(app, [...vite(name), 'build']);
+  return join(app, 'dist');
+};
+
 /** Makes an app, runs a command that fills its dist/, and gives that folder. */
 function builtBy(command, script, sources) {
   const app = packed.makeApp({ ...sources(IMPORT), 'dist/index.html': html(script) });
@@ -75,11 +83,7 @@ const plainSite = (sources) =>
 /** Each takes an app's sources, and gives the folder to serve. */
 const BUILDERS = {
   'a plain module script': plainSite,
-  "Vite's build"(sources) {
-    const app = viteApp(sources);
-    outputIn(app, [...npmTool('vite'), 'build']);
-    return join(app, 'dist');
-  },
+  "Vite's build": builtByVite('vite'),
   webpack: (sources) =>
     builtBy(
       [process.execPath, '-e', WEBPACK, inProject('node_modules/webpack')],
@@ -139,7 +143,7 @@ for (const browser of BROWSERS) {
         ...modelInBoth(bringIn),
         'vite.config.mjs': `export default ${JSON.stringify({ server: { headers: ISOLATED } })};`,
       }));
-      const command = [...npmTool('vite'), '--host', '127.0.0.1', '--port', '0'];
+      const command = [...vite('vite'), '--host', '127.0.0.1', '--port', '0'];
       const { url, stop } = await startServing(app, command);
       expect(await reportAt(url).finally(stop)).toEqual(bothOn(2));
     });
@@ -203,6 +207,10 @@ for (const browser of BROWSERS) {
       const { result } = await visit(reportAt, siteWithFiles(modelInBoth), ISOLATED);
       expect(result).toEqual(bothOn(2));
     });
+
+    test.each(Object.keys(PLACES))('Vite 7, built on Rollup, runs in %s within 128 KiB', (place) =>
+      expectSmallAndWorking(reportAt, builtByVite('vite7')(PLACES[place])),
+    );
 
     test("runs under Angular's export conditions, and fetches one build's chunk", async () => {
       const { result, requests } = await visit(reportAt, esbuildSite(onMainThread, ...AS_ANGULAR));

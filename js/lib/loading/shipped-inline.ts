@@ -22,8 +22,10 @@ function compileInline(build: Build, shares: boolean): Promise<Compiled> {
   return compileBase64(texts[build], build, shares);
 }
 
-// Vite and Turbopack fill these in, and then drop the copies. Turbopack cannot see through `?.`.
+// Vite and Turbopack fill these in, and drop the copies once they can tell that the test is true.
+// Vite before version 8 can tell only from the first spelling, and Turbopack only from the second.
 export const compileShipped = (build: Build, shares: boolean): Promise<Compiled> =>
-  import.meta.env && import.meta.env.PROD && !import.meta.env.SSR
+  (import.meta.env?.PROD && !import.meta.env.SSR) ||
+  (import.meta.env && import.meta.env.PROD && !import.meta.env.SSR)
     ? compileFile(build, shares)
     : compileInline(build, shares);
