@@ -6,8 +6,6 @@ enum {
   BATCH = 64,
   MOST_TAPS = 25,
   SHORTEST_RUN_IN_PLACE = 6,
-  /* A tile is worth its transforms while at most one output in this many has to be redone. */
-  REDONE_ONE_IN = 6,
   /* The transforms' roundings weigh as much as this many of a sum's. */
   TRANSFORM_ROUNDINGS = 12,
 };
@@ -31,15 +29,22 @@ uint64_t lw_uneven_scratch_bytes(const lw_conv *op) {
   return (judging > redoing ? judging : redoing) * sizeof(float);
 }
 
+/* How many outputs may be redone in a tile that is still worth its transforms. Fewer where a product
+ * is narrow, as Winograd then gains little and gathering a window costs as much as multiplying it. */
+static int32_t most_redone(const lw_conv *op) {
+  enum { NARROW_VECTORS = 4 };
+  const int32_t outputs = op->winograd->outputs * op->winograd->outputs;
+  return outputs / (op->vectors > NARROW_VECTORS ? 3 : 6);
+}
+
 bool lw_find_uneven(const lw_conv_part *part, int32_t tiles, lw_tile_outputs *uneven) {
   const lw_conv *op = part->op;
   const lw_view *input = &part->region.input;
-  const int32_t outputs = op->winograd->outputs;
   lw_judgement job = {.axis = part->region.axis,
                       .input = (const float *)input->data,
                       .input_step = input->step,
                       .channels = (size_t)op->inputs,
-                      .outputs = outputs,
+                      .outputs = op->winograd->outputs,
                       .scratch = (int32_t *)part->scratch,
                       .uneven = uneven};
   const int32_t additions = lw_winograd_additions(op->winograd, op->inputs);
@@ -50,9 +55,7 @@ bool lw_find_uneven(const lw_conv_part *part, int32_t tiles, lw_tile_outputs *un
   for (int32_t tile = 0; tile < tiles; tile++) {
     if (!uneven[tile]) continue;
     has_any = true;
-    int32_t count = 0;
-    for (lw_tile_outputs rest = uneven[tile]; rest && count <= outputs; rest &= rest - 1) count++;
-    if (count * REDONE_ONE_IN > outputs * outputs) uneven[tile] = LW_WHOLE_TILE;
+    if (__builtin_popcountll(uneven[tile]) > most_redone(op)) uneven[tile] = LW_WHOLE_TILE;
   }
   return has_any;
 }
