@@ -170,4 +170,4 @@ const lw_winograd lw_winograd_tiles[LW_WINOGRAD_TILES] = {
     {4, 3, 128, 1000, INPUT_6_6, FILTER_6_3, OUTPUT_6_4},
     {6, 3, 32, 96, INPUT_8_8, FILTER_8_3, OUTPUT_8_6},
     {2, 5, 256, 4500, INPUT_6_6, FILTER_6_5, OUTPUT_6_2},
-    {4, 5, 64, 256, INPUT_8_8, FILTER_8_5, OUTPUT_8_4}};
+    {4, 5, 64, 216, INPUT_8_8, FILTER_8_5, OUTPUT_8_4}};

@@ -25,13 +25,13 @@ INLINE float as_float(int32_t bits) {
   return value;
 }
 
-/* The largest magnitude in each of LANES pixels, which have at least a vector of channels. */
-INLINE signed_lanes measure_pixels(const float *first, size_t step, size_t channels) {
-  const size_t last = (channels - LANES) * sizeof(float);
+/* The largest magnitude in each of LANES pixels. Their last vectors start `last` bytes in, and only
+ * the bits in `kept` of those count. */
+INLINE signed_lanes measure_pixels(const float *first, size_t step, size_t last,
+                                   signed_lanes kept) {
   signed_lanes sizes[LANES];
   UNROLLED
-  for (size_t i = 0; i < LANES; i++)
-    sizes[i] = load_bits(lw_from(first, i * step + last)) & MAGNITUDE_BITS;
+  for (size_t i = 0; i < LANES; i++) sizes[i] = load_bits(lw_from(first, i * step + last)) & kept;
   for (size_t at = 0; at < last; at += sizeof(vec)) {
     UNROLLED
     for (size_t i = 0; i < LANES; i++)
@@ -62,16 +62,21 @@ static int32_t measure_pixel(const float *pixel, size_t channels) {
 }
 
 static void measure_row(const lw_judgement *job, const float *pixels, int32_t count, int32_t *to) {
-  const size_t step = job->input_step[LW_X];
-  if (count < LANES || job->channels < LANES) {
-    for (int32_t i = 0; i < count; i++)
-      to[i] = measure_pixel(lw_from(pixels, (size_t)i * step), job->channels);
-    return;
+  const size_t step = job->input_step[LW_X], bytes = job->channels * sizeof(float);
+  /* With fewer channels than lanes, a vector reads on into the next pixels, which the last lack. */
+  const size_t last = bytes > sizeof(vec) ? bytes - sizeof(vec) : 0;
+  const int32_t room =
+      bytes < sizeof(vec) ? count - (int32_t)((sizeof(vec) - bytes + step - 1) / step) : count;
+  const int32_t together = room >= LANES ? room : 0;
+  signed_lanes kept = {0};
+  UNROLLED
+  for (size_t i = 0; i < LANES; i++) kept[i] = i < job->channels ? MAGNITUDE_BITS : 0;
+  for (int32_t next = 0; next < together; next += LANES) {
+    const int32_t i = lw_min(next, together - LANES);
+    store_bits(to + i, measure_pixels(lw_from(pixels, (size_t)i * step), step, last, kept));
   }
-  for (int32_t next = 0; next < count; next += LANES) {
-    const int32_t i = lw_min(next, count - LANES);
-    store_bits(to + i, measure_pixels(lw_from(pixels, (size_t)i * step), step, job->channels));
-  }
+  for (int32_t i = together; i < count; i++)
+    to[i] = measure_pixel(lw_from(pixels, (size_t)i * step), job->channels);
 }
 
 /* Fills `rows` lines of `width` with the size of each cell under the block. Padding's is zero. */

@@ -29,8 +29,9 @@ uint64_t lw_uneven_scratch_bytes(const lw_conv *op) {
   return (judging > redoing ? judging : redoing) * sizeof(float);
 }
 
-/* How many outputs may be redone in a tile that is still worth its transforms. Fewer where a product
- * is narrow, as Winograd then gains little and gathering a window costs as much as multiplying it. */
+/* How many outputs may be redone in a tile that is still worth its transforms. Fewer where a
+ * product is narrow, as Winograd then gains little and gathering a window costs as much as
+ * multiplying it. */
 static int32_t most_redone(const lw_conv *op) {
   enum { NARROW_VECTORS = 4 };
   const int32_t outputs = op->winograd->outputs * op->winograd->outputs;
