@@ -29,7 +29,7 @@ static void fill_filter(const job *work, uint64_t *state) {
     const int32_t row = mostly_an_end(state, kernel), column = mostly_an_end(state, kernel);
     const float weight = 1.5F + random_unit(state) / 2;
     for (int32_t i = 0; i < kernel * kernel * inputs; i++) {
-      set_element(&work->filter, (size_t)(i * OUTPUTS + output),
+      set_element(&work->filter, (size_t)i * OUTPUTS + (size_t)output,
                   i / inputs == row * kernel + column ? weight : 0);
     }
   }

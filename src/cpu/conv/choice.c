@@ -3,15 +3,16 @@
 /* Costs are measured, in the time of one vector multiply-add of the matrix product. */
 #define TRANSFORM_COST 12.0F /* of a vector of channels at one point, in or out */
 #define TILE_COST 900.0F     /* of finding a tile's cells and outputs */
-#define SCATTERED_COST 10.0F /* more for a point, if other groups' channels lie between its cells  \
-                              */
-#define WIDENING_COST 16.0F  /* more for a point, if its inputs must be made up to a vector */
-#define PART_COST 7.0F       /* of carrying a vector from one part of a sum to the next */
-#define JUDGING_COST 12.0F   /* of comparing an output's window with its tile */
-#define WINDOW_COST 3.0F     /* of copying a vector of a window */
-#define PIXEL_COST 15.0F     /* of reading a window in place instead */
-#define RESULT_COST 4.0F     /* of starting and storing a vector of direct sums */
-#define THIN_COST 1.4F       /* of a multiply-add, where a product is only one vector wide */
+#define SCATTERED_COST                                                                             \
+  10.0F                     /* more for a point, if other groups' channels lie between its cells   \
+                             */
+#define WIDENING_COST 16.0F /* more for a point, if its inputs must be made up to a vector */
+#define PART_COST 7.0F      /* of carrying a vector from one part of a sum to the next */
+#define JUDGING_COST 12.0F  /* of comparing an output's window with its tile */
+#define WINDOW_COST 3.0F    /* of copying a vector of a window */
+#define PIXEL_COST 15.0F    /* of reading a window in place instead */
+#define RESULT_COST 4.0F    /* of starting and storing a vector of direct sums */
+#define THIN_COST 1.4F      /* of a multiply-add, where a product is only one vector wide */
 #define UNCACHED_BYTE_COST 0.45F /* of reading a filter that no cache holds */
 #define PACKED_BYTE_COST 1.0F    /* of writing a transformed filter into fresh memory */
 #define UNHIDDEN_SHARE 0.4F      /* of the shorter of reading and arithmetic, which overlap */
@@ -70,7 +71,7 @@ const lw_winograd *lw_choose_algorithm(const lw_conv *op, const lw_filter *filte
         (float)lw_divide_up(y->out, tile->outputs) * (float)lw_divide_up(x->out, tile->outputs);
     const float weights = points * (float)op->inputs * vectors;
     const float parts =
-        points * vectors * (float)((op->inputs - 1) / tile->longest_sum) * PART_COST;
+        points * vectors * (float)(lw_divide_up(op->inputs, tile->longest_sum) - 1) * PART_COST;
     float cost =
         images * (product_cost(tiles, weights, weights * vector_bytes) +
                   tiles * (points * point_cost + parts + TILE_COST) + pixels * JUDGING_COST);
