@@ -32,6 +32,15 @@ bool lw_has_whole_weights(const lw_filter *filter) {
   return true;
 }
 
+static float transform_cost(int32_t lanes) {
+#ifdef __wasm__
+  /* Without vectors, engines run the transforms much worse than the product. */
+  if (lanes == 1) return 2 * TRANSFORM_COST;
+#endif
+  (void)lanes;
+  return TRANSFORM_COST;
+}
+
 /* A product of `rows` rows, which is no faster than its filter can be read. */
 static float product_cost(float rows, float filter_vectors, float filter_bytes) {
   const float arithmetic = (rows < ROWS_AT_FULL_RATE ? ROWS_AT_FULL_RATE : rows) * filter_vectors;
@@ -58,9 +67,10 @@ const lw_winograd *lw_choose_algorithm(const lw_conv *op, const lw_filter *filte
   float least = images * (product_cost(pixels, direct_filter, direct_filter * vector_bytes) *
                               (op->vectors == 1 ? THIN_COST : 1) +
                           pixels * (window + vectors * RESULT_COST));
-  const float point_cost =
-      ((float)lw_divide_up(op->inputs, op->kernels->lanes) + vectors) * TRANSFORM_COST +
-      (op->groups > 1 ? SCATTERED_COST : 0) + (op->inputs < op->kernels->lanes ? WIDENING_COST : 0);
+  const float point_cost = ((float)lw_divide_up(op->inputs, op->kernels->lanes) + vectors) *
+                               transform_cost(op->kernels->lanes) +
+                           (op->groups > 1 ? SCATTERED_COST : 0) +
+                           (op->inputs < op->kernels->lanes ? WIDENING_COST : 0);
   const lw_winograd *best = NULL;
 
   for (const lw_winograd *tile = op->kernels->winograd;
