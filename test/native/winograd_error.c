@@ -24,13 +24,6 @@ static void shift(const array *values, float mean) {
   for (size_t i = 0; i < values->count; i++) ((float *)values->data)[i] += mean;
 }
 
-static float *run_directly(const job *work, lw_isa isa) {
-  lw_plan *plan = plan_job(work, &(lw_plan_options){.isa = isa});
-  float *output = run_job(work, plan, ENDS_AT_GUARD);
-  lw_plan_destroy(plan);
-  return output;
-}
-
 static double worst_error(int32_t tile, lw_algorithm algorithm, const data_kind *kind) {
   spec call = winograd_spec(tile, SIDE, kind->channels, OUTPUTS);
   call.conv.algorithm = algorithm;
@@ -44,16 +37,7 @@ static double worst_error(int32_t tile, lw_algorithm algorithm, const data_kind 
       const size_t y = SIDE / 2 + call.seed / LARGEST_TILE, x = SIDE / 2 + call.seed % LARGEST_TILE;
       ((float *)work.input.data)[(y * SIDE + x) * (size_t)kind->channels] *= 1e7F;
     }
-    exact *expected = reference(&work);
-    for (lw_isa isa = LW_ISA_SCALAR; lw_isa_name(isa); isa++) {
-      if (!lw_isa_is_supported(isa)) continue;
-      float *output = algorithm == LW_ALGORITHM_DIRECT ? run_directly(&work, isa)
-                                                       : run_with_tile(&work, isa, tile);
-      check_output(&work, expected, output, false, lw_isa_name(isa));
-      worst = fmax(worst, worst_share(&work, expected, output));
-      free(output);
-    }
-    free(expected);
+    worst = fmax(worst, check_everywhere(&work, tile));
     free_job(&work);
   }
   return worst;

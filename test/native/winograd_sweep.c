@@ -1,7 +1,6 @@
 /* Checks each Winograd tile at every output height and width, on every instruction set. */
 #include "check.h"
 #include "random.h"
-#include "reference.h"
 #include "winograd_tile.h"
 
 enum { LONGEST_SIDE = 20 };
@@ -18,17 +17,7 @@ static void check_size(int32_t tile, int32_t height, int32_t width, bool pads, u
   call.seed = random_word(state);
 
   job work = make_job(&call);
-  exact *expected = reference(&work);
-  for (lw_isa isa = LW_ISA_SCALAR; lw_isa_name(isa); isa++) {
-    if (!lw_isa_is_supported(isa)) continue;
-    char who[64];
-    snprintf(who, sizeof who, "%s, F(%d,%d)", lw_isa_name(isa), winograd_tile(tile)->outputs,
-             call.kernel[0]);
-    void *output = run_with_tile(&work, isa, tile);
-    check_output(&work, expected, output, false, who);
-    free(output);
-  }
-  free(expected);
+  check_everywhere(&work, tile);
   free_job(&work);
 }
 

@@ -2,6 +2,7 @@
 #include "check.h"
 #include "cpu/conv/conv.h"
 #include "graph/plan.h"
+#include "reference.h"
 
 #include <math.h>
 
@@ -26,7 +27,8 @@ spec winograd_spec(int32_t index, int32_t side, int32_t channels, int32_t output
                 .has_bias = true};
 }
 
-void *run_with_tile(const job *work, lw_isa isa, int32_t index) {
+/* As run_job, on a plan that is checked to use that tile. */
+static void *run_with_tile(const job *work, lw_isa isa, int32_t index) {
   /* Kernels that offer one tile only, however many times. */
   lw_kernels kernels = *lw_kernels_for(isa);
   lw_winograd tiles[LW_WINOGRAD_TILES];
@@ -55,12 +57,29 @@ void *run_with_tile(const job *work, lw_isa isa, int32_t index) {
   return output;
 }
 
-double worst_share(const job *work, const exact *expected, const float *output) {
-  const bool is_winograd = work->spec.conv.algorithm == LW_ALGORITHM_WINOGRAD;
+static void *run_directly(const job *work, lw_isa isa) {
+  lw_plan *plan = plan_job(work, &(lw_plan_options){.isa = isa});
+  void *output = run_job(work, plan, ENDS_AT_GUARD);
+  lw_plan_destroy(plan);
+  return output;
+}
+
+double check_everywhere(const job *work, int32_t index) {
+  const bool is_direct = work->spec.conv.algorithm == LW_ALGORITHM_DIRECT;
+  exact *expected = reference(work);
   double worst = 0;
-  for (size_t i = 0; i < work->output_count; i++) {
-    worst = fmax(worst, fabs(output[i] - expected[i].value) /
-                            (is_winograd ? expected[i].reach : expected[i].magnitude));
+  for (lw_isa isa = LW_ISA_SCALAR; lw_isa_name(isa); isa++) {
+    if (!lw_isa_is_supported(isa)) continue;
+    char who[64];
+    snprintf(who, sizeof who, "%s, tile %d", lw_isa_name(isa), index);
+    float *output = is_direct ? run_directly(work, isa) : run_with_tile(work, isa, index);
+    check_output(work, expected, output, false, who);
+    for (size_t i = 0; i < work->output_count; i++) {
+      worst = fmax(worst, fabs(output[i] - expected[i].value) /
+                              (is_direct ? expected[i].magnitude : expected[i].reach));
+    }
+    free(output);
   }
+  free(expected);
   return worst;
 }

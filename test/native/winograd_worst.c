@@ -66,16 +66,7 @@ static double search(int32_t index, int32_t inputs, uint64_t *state) {
   float *image = work.input.data;
   for (int32_t i = 0; i < call.batch; i++) image = fill_image(tile, inputs, state, image);
 
-  exact *expected = reference(&work);
-  double worst = 0;
-  for (lw_isa isa = LW_ISA_SCALAR; lw_isa_name(isa); isa++) {
-    if (!lw_isa_is_supported(isa)) continue;
-    float *output = run_with_tile(&work, isa, index);
-    check_output(&work, expected, output, false, lw_isa_name(isa));
-    worst = fmax(worst, worst_share(&work, expected, output));
-    free(output);
-  }
-  free(expected);
+  const double worst = check_everywhere(&work, index);
   free_job(&work);
   return worst;
 }
