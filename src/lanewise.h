@@ -1,4 +1,4 @@
-/* lanewise: convolution and pooling on the caller's own buffers.
+/* lanewise: neural networks on the caller's own buffers.
  *
  * Build a plan once (inputs, operators, outputs, lw_plan_finish), then run it any number of times.
  * Every options struct means "all defaults" when zeroed. A plan stays usable after a refused call,
@@ -45,22 +45,41 @@ const char *lw_isa_name(lw_isa isa);
 #define LW_SIZE_LIMIT (INT32_C(1) << 29)
 
 /* Halves are IEEE binary16. They are summed as floats and rounded once, to nearest even. */
-typedef enum { LW_FLOAT32, LW_FLOAT16 } lw_dtype;
+typedef enum {
+  LW_FLOAT32,
+  LW_FLOAT16,
+  LW_INT8,
+  LW_UINT8,
+  LW_INT32,
+  LW_INT64,
+  LW_BOOL, /* a byte of 0 or 1 */
+} lw_dtype;
 
 typedef enum {
   LW_LAYOUT_DEFAULT, /* on an input: left to its first operator; there: the input's, else NHWC */
   LW_LAYOUT_NHWC,
   LW_LAYOUT_NCHW,
+  /* Of a value that could be either, such as one transposed, or reshaped from NCHW. An operator on
+   * images must then name the layout, unless its filter fits only NHWC. */
+  LW_LAYOUT_UNKNOWN,
 } lw_layout;
 
 #define LW_MAX_RANK 6
 
+/* An integer q stands for scale * (q - zero_point). A scale of 0 means plain integers. */
+typedef struct {
+  float scale;
+  int32_t zero_point;
+} lw_quantization;
+
 /* A dense tensor, its last dimension varying fastest. */
 typedef struct {
-  int32_t shape[LW_MAX_RANK];
+  int32_t shape[LW_MAX_RANK]; /* a size may be 0 only if the rank is stated */
   lw_layout layout;
-  lw_dtype dtype; /* an operator's result has its input's */
-  int32_t rank;   /* 0 means 4, which is what operators on images take */
+  lw_dtype dtype;
+  int32_t rank;                 /* 0 means 4, which is what operators on images take */
+  bool is_scalar;               /* then a rank of 0 means 0 */
+  lw_quantization quantization; /* only describes: operators see the integers */
 } lw_tensor_type;
 
 typedef enum {
@@ -140,6 +159,30 @@ typedef enum {
   LW_DEVICE_METAL,
 } lw_device;
 
+/* The rewrites that lw_plan_finish makes. None changes more than rounding. */
+typedef enum {
+  LW_PASS_PRUNE, /* always made */
+  LW_PASS_FOLD_CONSTANTS,
+  LW_PASS_RECOGNISE_ACTIVATIONS,
+  LW_PASS_RECOGNISE_NORMS,
+  LW_PASS_CHANNELS_LAST,
+  LW_PASS_FOLD_SCALES,
+  LW_PASS_FOLD_PADDING,
+  LW_PASS_FUSE_ELEMENTWISE,
+  LW_PASS_IN_PLACE,
+  LW_PASSES,
+} lw_pass;
+
+/* Lets plans share equal constants and packed weights, as those of one model at several sizes do.
+ * It holds only what some plan holds. Plans with one cache may run at once, but must be built and
+ * destroyed by one thread at a time. */
+typedef struct lw_cache lw_cache;
+
+/* NULL if memory is short. */
+lw_cache *lw_cache_create(void);
+/* Accepts NULL. Finished plans may outlive their cache. */
+void lw_cache_destroy(lw_cache *cache);
+
 typedef struct {
   lw_isa isa;
   /* Lets NHWC depthwise convolution of halves also add in halves, on LW_ISA_NEON_HALF. That rounds
@@ -150,9 +193,12 @@ typedef struct {
   int32_t threads;
   lw_parallel_for *parallel_for;
   void *pool;
-#ifndef __wasm__
-  lw_device device; /* the options above change only what the CPU does */
-#endif
+  lw_device device;        /* the options above change only what the CPU does */
+  uint32_t skipped_passes; /* 1 << each lw_pass to leave out */
+  lw_cache *cache;         /* NULL for none */
+  /* For networks from untrusted files; 0 means no limit. The first counts weights and the tensors
+   * that are alive at once, and the second multiply-adds and elements touched in one run. */
+  double max_bytes, max_operations;
 } lw_plan_options;
 
 /* `options` may be NULL. Unless memory is short, a plan is made even on failure, to hold the
@@ -216,7 +262,8 @@ lw_status lw_plan_pad(lw_plan *plan, lw_value input, const lw_margins *margins, 
 lw_status lw_plan_concat(lw_plan *plan, const lw_value *inputs, int32_t count, int32_t axis,
                          lw_clamp clamp, lw_value *result);
 
-/* Copies nothing. One size may be -1, for whatever is left. The result has no layout yet. */
+/* Copies nothing. One size may be -1, for whatever is left. The result has no layout yet, or
+ * LW_LAYOUT_UNKNOWN if it comes from NCHW. */
 lw_status lw_plan_reshape(lw_plan *plan, lw_value input, const int32_t *shape, int32_t rank,
                           lw_value *result);
 
@@ -242,7 +289,8 @@ lw_status lw_plan_conv_transpose(lw_plan *plan, lw_value input, const lw_weights
 lw_status lw_plan_depth_to_space(lw_plan *plan, lw_value input, int32_t block, lw_layout layout,
                                  lw_value *result);
 
-/* Where output i samples an input of `in` cells resized to `out`, as in TensorFlow Lite. */
+/* Where output i samples an input of `in` cells resized to `out`. Nearest finds its cell in exact
+ * arithmetic, and bilinear its place in float32. */
 typedef enum {
   LW_CORNERS_HALF_PIXEL, /* (i + 0.5) * in / out - 0.5 */
   LW_CORNERS_ALIGN,      /* i * (in - 1) / (out - 1) */
@@ -259,13 +307,162 @@ typedef struct {
 lw_status lw_plan_resize(lw_plan *plan, lw_value input, const lw_resize_options *options,
                          lw_value *result);
 
+/* Every operator, for lw_plan_apply. In the comments, the inputs are in parentheses, with ? on
+ * those that may be LW_ABSENT or left off the end, and the other names are lw_attributes. */
+typedef enum {
+  LW_OP_NONE,
+
+  /* Elementwise, with NumPy's broadcasting. These take floats or integers, which wrap round. */
+  LW_OP_ADD,
+  LW_OP_SUB,
+  LW_OP_MUL,
+  LW_OP_DIV,          /* integers round toward zero, and x / 0 is 0 */
+  LW_OP_FLOOR_DIVIDE, /* floor(a / b) */
+  LW_OP_MOD,          /* the remainder with the sign of b */
+  LW_OP_FMOD,         /* the remainder with the sign of a */
+  LW_OP_POW,
+  LW_OP_MAXIMUM, /* these two keep NaN */
+  LW_OP_MINIMUM,
+  LW_OP_PRELU, /* (x, slope) */
+  LW_OP_CLAMP, /* only applies `clamp` */
+  LW_OP_ABS,
+  LW_OP_NEG,
+  LW_OP_SIGN,
+  /* These take floats. */
+  LW_OP_CEIL,
+  LW_OP_FLOOR,
+  LW_OP_ROUND, /* to the nearest whole number, or the even one of two */
+  LW_OP_RECIPROCAL,
+  LW_OP_SQRT,
+  LW_OP_EXP,
+  LW_OP_LOG,
+  LW_OP_SIN,
+  LW_OP_COS,
+  LW_OP_ATAN,
+  LW_OP_TANH,
+  LW_OP_ERF,
+  LW_OP_SIGMOID,
+  LW_OP_HARDSIGMOID, /* alpha * x + beta, clamped to [0, 1] */
+  LW_OP_HARDSWISH,
+  LW_OP_SILU,
+  LW_OP_GELU,
+  LW_OP_GELU_TANH, /* GELU's approximation by tanh */
+  LW_OP_ELU,       /* alpha * (exp(x) - 1) below zero */
+  LW_OP_SOFTPLUS,
+  LW_OP_MISH,
+  LW_OP_ACTIVATE, /* only applies `clamp` or `activation` */
+  /* These give booleans, and the last four also take them. */
+  LW_OP_EQUAL,
+  LW_OP_GREATER,
+  LW_OP_GREATER_EQUAL,
+  LW_OP_LESS,
+  LW_OP_LESS_EQUAL,
+  LW_OP_LOGICAL_AND,
+  LW_OP_LOGICAL_OR,
+  LW_OP_LOGICAL_XOR,
+  LW_OP_LOGICAL_NOT,
+  LW_OP_WHERE, /* (condition, a, b) */
+  LW_OP_CAST,  /* to `dtype`. Floats round toward zero to integers, and NaN becomes 0 */
+
+  /* (x, filter, bias?), with a constant filter and bias, and as the functions above describe. They
+   * read `filter_layout`, and all but dense the window's attributes. */
+  LW_OP_CONV, /* groups, algorithm, runs_once */
+  LW_OP_DWCONV,
+  LW_OP_CONV_TRANSPOSE, /* groups; `size` unless it is zeros */
+  LW_OP_DENSE,          /* the filter has two dimensions */
+  LW_OP_MATMUL,         /* (a, b), as in NumPy */
+
+  LW_OP_MAXPOOL, /* window, ceil and the window's attributes */
+  LW_OP_AVGPOOL, /* the same, and count_padding */
+  LW_OP_MEAN,    /* over height and width: layout, keeps_dimensions */
+  /* (x, rows?, columns?): size, nearest, corners, layout. The last two inputs are constant floats
+   * that replace `corners`: where each output row and column samples the input, held inside it. */
+  LW_OP_RESIZE,
+  LW_OP_DEPTH_TO_SPACE, /* `count` is the side of a block; layout */
+  LW_OP_SPACE_TO_DEPTH, /* the reverse */
+
+  /* These move elements of any type. */
+  LW_OP_RESHAPE,   /* to `shape`, in which one size may be -1 */
+  LW_OP_TRANSPOSE, /* the result's axis i is the input's axes[i] */
+  LW_OP_SLICE,     /* `shape` elements, from index `before` on and `strides` apart (0 means 1) */
+  LW_OP_CONCAT,    /* (any number) along `axis` */
+  LW_OP_PAD,       /* (x, fill?) by `before` and `after`, as `border` says; `alpha` if no fill */
+  LW_OP_EXPAND,    /* broadcasts against `shape` */
+  LW_OP_TILE,      /* repeats each axis i shape[i] times */
+
+  /* Over `axes`, which stay with a size of 1 if keeps_dimensions. */
+  LW_OP_REDUCE_SUM,
+  LW_OP_REDUCE_MEAN,
+  LW_OP_REDUCE_PRODUCT,
+  LW_OP_REDUCE_MAX,
+  LW_OP_REDUCE_MIN,
+
+  /* Over `count` axes (0 means 1) from `axis` on. */
+  LW_OP_SOFTMAX, /* of beta * x, for a positive beta */
+  LW_OP_LOG_SOFTMAX,
+  /* (x, scale?, shift?): (x - mean) / sqrt(variance + alpha) * scale + shift. The last two inputs
+   * broadcast against x. */
+  LW_OP_LAYER_NORM,
+  LW_OP_RMS_NORM, /* the same with no mean taken off */
+
+  LW_OPERATORS,
+} lw_operator;
+
+/* What padding holds. With the row a b c, it is shown here on the left. */
+typedef enum {
+  LW_BORDER_CONSTANT,
+  LW_BORDER_EDGE,      /* a a | a b c */
+  LW_BORDER_REFLECT,   /* c b | a b c */
+  LW_BORDER_SYMMETRIC, /* b a | a b c */
+  LW_BORDER_WRAP,      /* b c | a b c */
+} lw_border;
+
+typedef struct {
+  int32_t count, at[LW_MAX_RANK];
+} lw_list;
+
+/* Each operator reads only the ones that lw_operator names. */
+typedef struct {
+  /* Applied to any operator's result, in this order, before that is rounded to halves. The second
+   * is an elementwise operator of one input that reads no attribute. */
+  lw_clamp clamp;
+  lw_operator activation;
+
+  float alpha, beta;
+  lw_dtype dtype;
+  int32_t axis, count;
+  lw_list axes, shape;
+  bool keeps_dimensions;
+  lw_border border;
+  /* For each axis; or, of a window, for its height and width, as in lw_window_options. */
+  int32_t before[LW_MAX_RANK], after[LW_MAX_RANK], strides[LW_MAX_RANK];
+
+  lw_layout layout;
+  lw_padding padding;
+  int32_t dilations[2], window[2], size[2];
+  bool ceil, count_padding;
+  lw_filter_layout filter_layout;
+  int32_t groups;
+  lw_algorithm algorithm;
+  bool runs_once;
+  bool nearest;
+  lw_corners corners;
+} lw_attributes;
+
+#define LW_ABSENT (-1)
+
+/* Adds any operator. `attributes` may be NULL. `results` has room for all that the operator gives,
+ * which is one value unless lw_operator says otherwise. */
+lw_status lw_plan_apply(lw_plan *plan, lw_operator kind, const lw_value *inputs, int32_t count,
+                        const lw_attributes *attributes, lw_value *results);
+
 /* Makes a value the next output of lw_plan_run. */
 lw_status lw_plan_output(lw_plan *plan, lw_value value);
 
 /* NULL if the plan has no such value. Valid until the plan next changes. */
 const lw_tensor_type *lw_plan_type(const lw_plan *plan, lw_value value);
 
-/* Ends building, and allocates all that running needs. */
+/* Ends building: rewrites the network, packs its weights and allocates all that running needs. */
 lw_status lw_plan_finish(lw_plan *plan);
 
 /* Runs a finished plan on one buffer per input and output, allocating nothing. Buffers need only

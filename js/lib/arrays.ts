@@ -1,38 +1,69 @@
-/** The three kinds of typed array that hold a tensor. */
+/** The kinds of typed array that hold a tensor. */
 import { typedArrayKind } from './checks.ts';
 import { wrongType } from './errors.ts';
-import type { DataType, TensorData } from './types.ts';
+import type { AnyData, DataType } from './types.ts';
 
-export type ArrayKind = 'Float32Array' | 'Float16Array' | 'Uint16Array';
-
-/** In the order of lw_dtype. */
-export const DATA_TYPES: readonly DataType[] = ['float32', 'float16'];
-
-const KINDS: Record<DataType, readonly ArrayKind[]> = {
+/** The first kind that the engine has is the one that results come in. */
+const KINDS = {
   float32: ['Float32Array'],
   float16: ['Float16Array', 'Uint16Array'],
-};
+  int8: ['Int8Array'],
+  uint8: ['Uint8Array', 'Uint8ClampedArray'],
+  int32: ['Int32Array'],
+  int64: ['BigInt64Array'],
+  bool: ['Uint8Array'],
+} as const satisfies Record<DataType, readonly string[]>;
 
-export const kindOf = (data: TensorData): ArrayKind => typedArrayKind(data) as ArrayKind;
+export type ArrayKind = (typeof KINDS)[DataType][number];
 
-const dataTypeOf = (data: TensorData): DataType =>
-  data.BYTES_PER_ELEMENT === 4 ? 'float32' : 'float16';
+export const DATA_TYPES = Object.keys(KINDS) as DataType[];
 
-export const dataTypeCode = (data: TensorData): number => DATA_TYPES.indexOf(dataTypeOf(data));
+const kindsOf = (dtype: DataType): readonly ArrayKind[] => KINDS[dtype];
+const FLOAT_KINDS = [...KINDS.float32, ...KINDS.float16];
+const ALL_KINDS = [...new Set(DATA_TYPES.flatMap(kindsOf))];
+
+export const kindOf = (data: AnyData): ArrayKind => typedArrayKind(data) as ArrayKind;
+
+/** Bytes count as uint8 here, and not as booleans. */
+export function dataTypeOf(data: AnyData): DataType {
+  const kind = kindOf(data);
+  return DATA_TYPES.find((dtype) => kindsOf(dtype).includes(kind)) as DataType;
+}
 
 export const defaultKind = (dtype: DataType): ArrayKind =>
-  KINDS[dtype].find((kind) => kind in globalThis) as ArrayKind;
+  kindsOf(dtype).find((kind) => kind in globalThis) as ArrayKind;
 
-/** They are all made alike, so one stands for the rest in the types. */
+/** They are all made and copied alike, so one stands for the rest in the types. */
 export const arrayClass = (kind: ArrayKind): Float32ArrayConstructor =>
   globalThis[kind] as Float32ArrayConstructor;
 
-/** Unlike slice, the constructor does not first fill the new array with zeros. */
-export const copyOf = (view: TensorData): TensorData => new (arrayClass(kindOf(view)))(view);
+export const elementBytes = (dtype: DataType): number =>
+  arrayClass(defaultKind(dtype)).BYTES_PER_ELEMENT;
 
-/** An array of `dtype`, or of either. */
-export function checkData(name: string, value: unknown, dtype?: DataType): TensorData {
-  const kinds = dtype ? KINDS[dtype] : [...KINDS.float32, ...KINDS.float16];
-  if (kinds.includes(typedArrayKind(value) as ArrayKind)) return value as TensorData;
-  throw wrongType(name, value, `a ${kinds.join(' or ')}${dtype ? ` for dtype '${dtype}'` : ''}`);
+/** Unlike slice, the constructor does not first fill the new array with zeros. */
+export const copyOf = (view: AnyData): AnyData =>
+  new (arrayClass(kindOf(view)))(view as Float32Array);
+
+/** Both are of one kind. */
+export const copyInto = (to: AnyData, from: AnyData): void =>
+  (to as Float32Array).set(from as Float32Array);
+
+export const bytesOf = (data: AnyData): Uint8Array =>
+  new Uint8Array(data.buffer, data.byteOffset, data.byteLength);
+
+/** An array of numbers in any dtype but float16. Those for int64 are whole, and kept in range. */
+export function arrayOf(dtype: DataType, numbers: readonly number[]): AnyData {
+  if (dtype !== 'int64') return arrayClass(defaultKind(dtype)).from(numbers);
+  const limit = 2n ** 63n;
+  return BigInt64Array.from(numbers, (number) =>
+    number >= limit ? limit - 1n : number < -limit ? -limit : BigInt(number),
+  );
+}
+
+/** An array of `dtype`, of floats, or of any type. */
+export function checkData(name: string, value: unknown, dtype?: DataType | 'floats'): AnyData {
+  const kinds = dtype === 'floats' ? FLOAT_KINDS : dtype ? kindsOf(dtype) : ALL_KINDS;
+  if ((kinds as readonly unknown[]).includes(typedArrayKind(value))) return value as AnyData;
+  const purpose = dtype && dtype !== 'floats' ? ` for dtype '${dtype}'` : '';
+  throw wrongType(name, value, `a ${kinds.join(' or ')}${purpose}`);
 }

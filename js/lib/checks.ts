@@ -56,7 +56,15 @@ export function checkBoolean(name: string, value: unknown): boolean {
   throw wrongType(name, value, 'true or false');
 }
 
-/** A choice as C numbers it: 0 if absent, else its position from 1. */
+/** One of `choices`, or undefined. */
+export const checkName = <Name extends string>(
+  name: string,
+  value: unknown,
+  choices: readonly Name[],
+  otherForms = '',
+): Name | undefined => choices[checkChoice(name, value, choices, otherForms) - 1];
+
+/** A choice's position from 1, or 0 if it is absent. */
 export function checkChoice(
   name: string,
   value: unknown,

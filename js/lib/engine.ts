@@ -1,8 +1,9 @@
-import { arrayClass, kindOf, type ArrayKind } from './arrays.ts';
+import { arrayClass, type ArrayKind } from './arrays.ts';
 import { disposed, outOfMemory, workerFailed } from './errors.ts';
 import type { Exports } from './exports.ts';
 import type { Pool } from './loading/pool.ts';
-import type { TensorData } from './types.ts';
+import type { AnyData } from './types.ts';
+import { Vocabulary } from './vocabulary.ts';
 
 const abandoned = new FinalizationRegistry<Pool>((pool) => {
   pool.stop();
@@ -17,6 +18,9 @@ interface Parts {
 /** One WebAssembly instance: its memory and workers, and the rules for when it may be called. */
 export class Engine {
   readonly threads: number;
+  readonly vocabulary: Vocabulary;
+  /** The address of a few words for the arguments and results of one call. */
+  readonly mailbox: number;
   #parts: Parts | undefined;
   #words = new Uint32Array();
   #lentViews = 0;
@@ -27,6 +31,11 @@ export class Engine {
     pool?.allocateStacks(exports);
     if (pool) abandoned.register(this, pool);
     this.threads = pool?.threads ?? 1;
+    this.mailbox = exports.mailbox();
+    this.vocabulary = new Vocabulary((list, index, choice) => {
+      const name = this.exports.vocabulary(list, index, choice);
+      return name ? this.text(name) : undefined;
+    });
   }
 
   /** Whether it has been disposed of or has failed. */
@@ -65,7 +74,7 @@ export class Engine {
     return this.#words;
   }
 
-  view(kind: ArrayKind, address: number, length: number): TensorData {
+  view(kind: ArrayKind, address: number, length: number): AnyData {
     return new (arrayClass(kind))(this.words.buffer, address, length);
   }
 
@@ -74,33 +83,14 @@ export class Engine {
     return String.fromCharCode(...bytes.subarray(0, bytes.indexOf(0)));
   }
 
-  /** Sets the list of numbers that the next call takes. */
-  setList(numbers: readonly number[]): void {
-    const { words } = this;
-    const at = this.exports.listAddress() >>> 2;
-    for (let index = 0; index < numbers.length; index++) words[at + index] = numbers[index];
+  /** `what` is for the message if memory is short. */
+  allocate(bytes: number, what: string): number {
+    const address = bytes < 2 ** 32 ? this.enter().allocate(bytes) >>> 0 : 0;
+    if (!address) throw outOfMemory(`out of memory for ${what}`);
+    return address;
   }
 
-  /** Gives `use` the address of a copy of the array, or 0 if there is none. */
-  withCopy<Result>(
-    name: string,
-    data: TensorData | undefined,
-    use: (address: number) => Result,
-  ): Result {
-    if (!data) return use(0);
-    const exports = this.enter();
-    const { length, byteLength } = data;
-    const address = byteLength < 2 ** 31 ? exports.allocate(byteLength) >>> 0 : 0;
-    if (!address) throw outOfMemory(`out of memory for the ${length} values of ${name}`);
-    try {
-      if (length > 0) this.view(kindOf(data), address, length).set(data);
-      return use(address);
-    } finally {
-      exports.release(address);
-    }
-  }
-
-  lend<Result>(view: TensorData, use: (view: TensorData) => Result): Result {
+  lend<Result>(view: AnyData, use: (view: AnyData) => Result): Result {
     this.#lentViews++;
     try {
       const result = use(view);

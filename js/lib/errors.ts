@@ -41,3 +41,11 @@ export const wrongType = (name: string, value: unknown, wanted: string): TypeErr
 
 export const wrongValue = (name: string, value: unknown, wanted: string): RangeError =>
   new RangeError(mismatch(name, value, wanted));
+
+/** A file breaks its format's rules. */
+export const invalidModel = (format: string, reason: string): RangeError =>
+  withCode(new RangeError(`not a valid ${format} model: ${reason}`), 'invalid-model');
+
+/** A file may be sound, but needs something that lanewise lacks. */
+export const unsupported = (what: string): RangeError =>
+  withCode(new RangeError(`lanewise cannot run this model: it uses ${what}`), 'unsupported-model');

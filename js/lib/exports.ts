@@ -1,24 +1,12 @@
-/** The functions of src/wasm. Addresses arrive signed, so they go through `>>> 0`. */
+/**
+ * The functions of src/binding/binding.h, which states their contracts, and those that threads need.
+ * Addresses arrive signed, so they go through `>>> 0`.
+ */
 
-export type WindowArguments = [
-  layout: number,
-  strideY: number,
-  strideX: number,
-  dilationY: number,
-  dilationX: number,
-  padding: number,
-  top: number,
-  left: number,
-  bottom: number,
-  right: number,
-  clamps: boolean,
-  min: number,
-  max: number,
-];
-
-/** A value's number, or minus an lw_status. */
+/** What was asked for, or minus an lw_status. */
 export type Outcome = number;
 export const OUT_OF_MEMORY: Outcome = -2;
+export const UNSUPPORTED: Outcome = -3;
 
 export const MAX_RANK = 6;
 
@@ -31,68 +19,39 @@ export interface Exports {
   allocate(bytes: number): number;
   release(address: number): void;
   bytesInUse(): number;
-  halfBits(value: number): number;
-  createPlan(threads: number, unfused: boolean): number;
+  /** The address of MAILBOX_WORDS words that only JavaScript uses. */
+  mailbox(): number;
+
+  vocabulary(list: number, index: number, choice: number): number;
+  convert(from: number, fromDtype: number, to: number, toDtype: number, count: number): void;
+  createCache(): number;
+  destroyCache(cache: number): void;
+  createBlob(bytes: number, cache: number): number;
+  blobData(blob: number): number;
+  releaseBlob(blob: number): void;
+  createPlan(
+    threads: number,
+    skippedPasses: number,
+    cache: number,
+    maxBytes: number,
+    maxOperations: number,
+  ): number;
   destroyPlan(plan: number): void;
   message(plan: number): number;
-  /** The address of an lw_tensor_type, or 0. */
-  typeOf(plan: number, value: number): number;
-  listAddress(): number;
-  setWindow(...window: WindowArguments): void;
-  setWeights(
-    filter: number,
-    dtype: number,
-    layout: number,
-    bias: number,
-    biasDtype: number,
-    biasCount: number,
-  ): void;
-  addTensor(plan: number, rank: number, layout: number, dtype: number, data: number): Outcome;
-  addDwconv(plan: number, input: number): Outcome;
-  addConv(
-    plan: number,
-    input: number,
-    groups: number,
-    algorithm: number,
-    runsOnce: boolean,
-  ): Outcome;
-  addPool(
-    plan: number,
-    input: number,
-    averages: boolean,
-    height: number,
-    width: number,
-    ceil: boolean,
-    countPadding: boolean,
-  ): Outcome;
-  addArithmetic(plan: number, a: number, b: number, kind: number): Outcome;
-  addPrelu(plan: number, input: number, slope: number): Outcome;
-  addActivate(plan: number, input: number, activation: number): Outcome;
-  addWiden(plan: number, input: number): Outcome;
-  addCurve(plan: number, made: number, activation: number, like: number): Outcome;
-  addSoftmax(plan: number, input: number, axis: number, beta: number): Outcome;
-  addPad(plan: number, input: number, fill: number): Outcome;
-  addConcat(plan: number, inputs: number, count: number, axis: number): Outcome;
-  addReshape(plan: number, input: number, rank: number): Outcome;
-  addMean(plan: number, input: number, keepDims: boolean): Outcome;
-  addDense(plan: number, input: number): Outcome;
-  addConvTranspose(plan: number, input: number, height: number, width: number): Outcome;
-  addDepthToSpace(plan: number, input: number, block: number): Outcome;
-  addResize(
-    plan: number,
-    input: number,
-    height: number,
-    width: number,
-    nearest: boolean,
-    corners: number,
-  ): Outcome;
+  addTensor(plan: number, type: number, blob: number): Outcome;
+  addNode(plan: number, call: number, results: number): Outcome;
+  describe(plan: number, value: number, type: number): void;
+  evaluate(plan: number, value: number, blob: number): Outcome;
   addOutput(plan: number, value: number): Outcome;
-  /** The address of the table of ports, or 0. */
-  finish(plan: number, clears: boolean): number;
-  invoke(plan: number, ports: number): void;
-  stepName(plan: number, value: number): number;
-  runStep(plan: number, ports: number, value: number): void;
+  operations(plan: number): number;
+  finish(plan: number): Outcome;
+  run(plan: number, ports: number): void;
+  stepName(plan: number, step: number): number;
+  stepResult(plan: number, step: number): number;
+  runStep(plan: number, step: number, ports: number): void;
 }
+
+export const MAILBOX_WORDS = 256;
 
 export async function instantiate(
   module: WebAssembly.Module,

@@ -1,10 +1,15 @@
-import { copyOf, dataTypeCode, kindOf } from './arrays.ts';
-import { compile } from './builder.ts';
+import { copyOf, kindOf } from './arrays.ts';
+import { compile } from './builder/compile.ts';
+import { asMethods, type Operator } from './builder/operator.ts';
+import { WINDOW_OPERATORS } from './builder/windows.ts';
 import { DISPOSE } from './disposal.ts';
 import type { Engine } from './engine.ts';
-import { Graph } from './graph.ts';
-import { asMethods, OPERATORS, type Operator } from './operators.ts';
-import { checkLength, checkTensor, countOf } from './tensors.ts';
+import { compileModel } from './models/compile.ts';
+import { COMPILE_MODEL, type ModelCompiler } from './models/model.ts';
+import { Graph } from './plans/graph.ts';
+import { Program } from './plans/program.ts';
+import { Slot } from './plans/slot.ts';
+import { checkFloats, checkLength } from './tensors.ts';
 import type { Build, Lanewise, Tensor, TensorData, TensorLike } from './types.ts';
 
 /** One call is a plan of one operator, run once. */
@@ -15,30 +20,26 @@ const oneCall =
     first: unknown,
     second?: unknown,
   ): Tensor<Data> => {
-    const { data, shape, layout } = checkTensor('input', input, 4, 4);
+    const { data, shape, dtype, layout } = checkFloats('input', input, 4);
     const graph = new Graph(engine, { runsOnce: true });
+    let source: Slot | undefined, program: Program | undefined;
     try {
-      const result = operator(
-        graph,
-        graph.tensor(shape, layout, dataTypeCode(data)),
-        first,
-        second,
-      );
-      graph.finish([result]);
+      const result = operator(graph, graph.input(shape, dtype, layout), first, second);
       checkLength('input.data', data.length, shape);
-      engine.view(kindOf(data), graph.portAddress(0), countOf(shape)).set(data);
-      graph.invoke();
-      const type = graph.typeOf(result);
-      return {
-        data: copyOf(engine.view(kindOf(data), graph.portAddress(1), countOf(type.shape))) as Data,
-        ...type,
-      };
+      graph.finish([result]);
+      source = new Slot(engine, { shape, dtype, layout: null });
+      program = new Program(graph, [source], [result]);
+      source.store(data);
+      program.run();
+      const [output] = program.outputs;
+      return { data: copyOf(output.view(kindOf(data))) as Data, ...output.type };
     } finally {
-      graph.dispose();
+      source?.dispose();
+      (program ?? graph).dispose();
     }
   };
 
-export function makeInstance(engine: Engine, build: Build): Lanewise {
+export function makeInstance(engine: Engine, build: Build): Lanewise & ModelCompiler {
   function dispose(): void {
     engine.dispose();
   }
@@ -48,8 +49,9 @@ export function makeInstance(engine: Engine, build: Build): Lanewise {
     get bytesInUse() {
       return engine.hasEnded ? 0 : engine.exports.bytesInUse() >>> 0;
     },
-    ...asMethods(OPERATORS, (operator) => oneCall(engine, operator)),
+    ...asMethods(WINDOW_OPERATORS, (operator) => oneCall(engine, operator)),
     compile: (describe, options) => compile(engine, describe, options),
+    [COMPILE_MODEL]: (model, options) => compileModel(engine, model, options),
     dispose,
     [DISPOSE]: dispose,
   };

@@ -1,17 +1,18 @@
 /** Reads the tensors, shapes and typed arrays that callers pass. */
-import { checkData, DATA_TYPES, kindOf } from './arrays.ts';
-import { checkChoice, checkInteger, INT32_MAX, isObject, typedArrayKind } from './checks.ts';
+import { checkData, DATA_TYPES, dataTypeOf, kindOf } from './arrays.ts';
+import { checkInteger, checkName, INT32_MAX, isObject, typedArrayKind } from './checks.ts';
 import type { Fields } from './checks.ts';
 import { outOfMemory, wrongType, wrongValue } from './errors.ts';
-import type { DataType, Layout, TensorData } from './types.ts';
+import type { AnyData, DataType, Layout } from './types.ts';
 
 export const LAYOUTS: readonly Layout[] = ['nhwc', 'nchw'];
 
 export interface CheckedTensor {
-  data: TensorData;
+  data: AnyData;
   shape: number[];
-  /** As checkChoice gives it. */
-  layout: number;
+  dtype: DataType;
+  /** 'unknown' if it is not named and NHWC would be a guess. */
+  layout: Layout | 'unknown' | undefined;
 }
 
 export const formatShape = (shape: readonly number[]): string => `[${shape.join(', ')}]`;
@@ -55,23 +56,52 @@ export function checkLength(name: string, length: number, shape: readonly number
 export const isTensor = (value: unknown): value is Fields =>
   isObject(value) && !ArrayBuffer.isView(value) && !Array.isArray(value);
 
+/** npm's ndarray, stdlib and readers of .npy files each say so where data are not in plain order. */
+function checkDense(name: string, tensor: Fields, shape: readonly number[]): void {
+  const steps = (tensor.stride ?? tensor.strides) as ArrayLike<unknown> | undefined;
+  const isInOrder =
+    !isObject(steps) ||
+    shape.every((size, axis) => size <= 1 || steps[axis] === countOf(shape.slice(axis + 1)));
+  const isMoved = typeof tensor.offset === 'number' && tensor.offset !== 0;
+  if (isInOrder && !isMoved && tensor.fortranOrder !== true && tensor.fortran_order !== true)
+    return;
+  throw new RangeError(
+    `${name} is a view with its own stride, offset or order; copy it into a dense { data, shape } whose last dimension varies fastest`,
+  );
+}
+
+/** Its ranks are from `fewest` to `most`, and its sizes at least `smallest`. */
 export function checkTensor(
   name: string,
   value: unknown,
   fewest: number,
   most: number,
+  smallest = 1,
 ): CheckedTensor {
   if (!isTensor(value)) throw wrongType(name, value, 'a tensor: { data, shape }');
-  const dtype = DATA_TYPES[checkChoice(`${name}.dtype`, value.dtype, DATA_TYPES) - 1] as
-    DataType | undefined;
+  const isOnnxRuntimes = value.shape === undefined && value.dims !== undefined;
+  const stated = value.dtype ?? (isOnnxRuntimes ? value.type : undefined);
+  const dtype = checkName(`${name}.dtype`, stated, DATA_TYPES);
   const data = checkData(`${name}.data`, value.data, dtype);
   if (!dtype && kindOf(data) === 'Uint16Array') {
     throw new TypeError(
       `${name}.data is a Uint16Array: give dtype: 'float16' if it holds the bits of half floats, or else a Float32Array`,
     );
   }
-  const shape = checkShape(`${name}.shape`, value.shape ?? value.dims, fewest, most);
-  const layout = checkChoice(`${name}.layout`, value.layout, LAYOUTS);
+  const shape = checkShape(`${name}.shape`, value.shape ?? value.dims, fewest, most, smallest);
+  checkDense(name, value, shape);
+  const named =
+    value.layout === null ? 'unknown' : checkName(`${name}.layout`, value.layout, LAYOUTS);
   checkLength(`${name}.data`, data.length, shape);
-  return { data, shape, layout };
+  // ONNX's images are mostly NCHW.
+  const layout = named ?? (isOnnxRuntimes ? 'unknown' : undefined);
+  return { data, shape, dtype: dtype ?? dataTypeOf(data), layout };
+}
+
+/** For what takes only float32 and halves. */
+export function checkFloats(name: string, value: unknown, rank: number): CheckedTensor {
+  if (isTensor(value) && value.dtype === undefined) checkData(`${name}.data`, value.data, 'floats');
+  const tensor = checkTensor(name, value, rank, rank);
+  checkName(`${name}.dtype`, tensor.dtype, ['float32', 'float16']);
+  return tensor;
 }

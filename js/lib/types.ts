@@ -1,31 +1,43 @@
 /** The public types. docs/api.md explains them at length. */
+import type { BINARY, REDUCTIONS, UNARY } from './builder/names.ts';
 
 export type Build = 'scalar' | 'simd-x86' | 'simd-arm' | 'relaxed-x86' | 'relaxed-arm';
 export type Layout = 'nhwc' | 'nchw';
 export type FilterLayout = 'hwio' | 'oihw' | 'ohwi';
-export type DataType = 'float32' | 'float16';
+export type DataType = 'float32' | 'float16' | 'int8' | 'uint8' | 'int32' | 'int64' | 'bool';
 /** Float16Array, where the program's TypeScript library declares it. */
 type HalfArray = typeof globalThis extends { Float16Array: { prototype: infer Halves } }
   ? Halves
   : never;
 /** A Uint16Array holds the bits of half floats. */
 export type TensorData = Float32Array | HalfArray | Uint16Array;
+/** Booleans are a Uint8Array of 0 and 1. */
+export type IntegerData = Int8Array | Uint8Array | Uint8ClampedArray | Int32Array | BigInt64Array;
+export type AnyData = TensorData | IntegerData;
 export type ErrorCode =
   'out-of-memory' | 'disposed' | 'worker-failed' | 'invalid-model' | 'unsupported-model';
 
 /** Any object with `data` and `shape`, or ONNX Runtime's `dims`. */
-export type TensorLike<Data extends TensorData = TensorData> = {
+export type TensorLike<Data extends AnyData = TensorData> = {
   readonly data: Data;
   readonly dtype?: DataType;
-  readonly layout?: Layout;
+  /** `null` says that it could be either, so that an operator on images has to be told. */
+  readonly layout?: Layout | null;
 } & ({ readonly shape: ArrayLike<number> } | { readonly dims: ArrayLike<number> });
 
 /** A result. It owns its memory. */
-export interface Tensor<Data extends TensorData = TensorData> {
+export interface Tensor<Data extends AnyData = TensorData> {
   data: Data;
   shape: number[];
   dtype: DataType;
-  layout: Layout;
+  /** `null` for four dimensions that could be in either layout. */
+  layout: Layout | null;
+}
+
+/** An integer q stands for `scale * (q - zeroPoint)`. */
+export interface Quantization {
+  scale: number;
+  zeroPoint: number;
 }
 
 /** One number for both axes, or `[height, width]`. */
@@ -86,10 +98,12 @@ export interface InputOptions {
   /** Default: that of the first operator to read it. */
   layout?: Layout;
   name?: string;
+  /** Only describes the port: operators see the integers. */
+  quantization?: Quantization;
 }
 
 /** A value, or a constant. */
-export type Operand = Value | TensorLike | number;
+export type Operand = Value | TensorLike<AnyData> | number;
 
 export interface ActivationOptions {
   activation?: Activation;
@@ -104,6 +118,7 @@ export interface DenseOptions extends ActivationOptions {
 export interface ConvTransposeOptions extends Omit<DwconvOptions, 'dilations'> {
   /** The output's height and width. */
   size?: Pair;
+  groups?: number;
 }
 
 export interface ResizeOptions {
@@ -115,24 +130,71 @@ export interface ResizeOptions {
   layout?: Layout;
 }
 
-export interface Builder {
+export interface ReduceOptions {
+  /** Default: all. */
+  axes?: number | readonly number[];
+  keepDims?: boolean;
+}
+
+export interface NormOptions {
+  /** The first of the axes to normalise over, which go on to the last. Default: -1. */
+  axis?: number;
+  /** Default: 1e-5. */
+  epsilon?: number;
+  scale?: Operand;
+  bias?: Operand;
+}
+
+export interface PadOptions {
+  /** Default: `'constant'`. The others are NumPy's. */
+  mode?: 'constant' | 'edge' | 'reflect' | 'symmetric' | 'wrap';
+  value?: number;
+}
+
+type Methods<Names extends readonly string[], Method> = Record<Names[number], Method>;
+
+export interface Builder
+  extends
+    Methods<typeof UNARY, (input: Operand) => Value>,
+    Methods<typeof BINARY, (a: Operand, b: Operand, options?: ActivationOptions) => Value>,
+    Methods<typeof REDUCTIONS, (input: Value, options?: ReduceOptions) => Value> {
   input(shape: ArrayLike<number>, options?: InputOptions): Value;
   dwconv(input: Value, filter: TensorLike, options?: DwconvOptions): Value;
   conv(input: Value, filter: TensorLike, options?: ConvOptions): Value;
   maxpool(input: Value, options: PoolOptions): Value;
   avgpool(input: Value, options: AvgpoolOptions): Value;
-  constant(tensor: TensorLike | number): Value;
+  constant(tensor: TensorLike<AnyData> | number): Value;
   /** The same value, with a name for its port if it is returned. */
-  output(value: Value, options: { name?: string }): Value;
-  add(a: Operand, b: Operand, options?: ActivationOptions): Value;
-  sub(a: Operand, b: Operand, options?: ActivationOptions): Value;
-  mul(a: Operand, b: Operand, options?: ActivationOptions): Value;
+  output(value: Value, options: { name?: string; quantization?: Quantization }): Value;
   activate(input: Value, activation: Activation): Value;
   /** A number as the slope gives leaky ReLU. */
   prelu(input: Value, slope: Operand): Value;
+  /** `alpha * x + beta`, clamped to [0, 1]. Defaults: 0.2 and 0.5. */
+  hardsigmoid(input: Value, options?: { alpha?: number; beta?: number }): Value;
+  /** Default: an `alpha` of 1. */
+  elu(input: Value, options?: { alpha?: number }): Value;
+  where(condition: Operand, a: Operand, b: Operand): Value;
+  cast(input: Value, dtype: DataType): Value;
   softmax(input: Value, options?: { axis?: number; beta?: number }): Value;
+  logSoftmax(input: Value, options?: { axis?: number; beta?: number }): Value;
+  layerNorm(input: Value, options?: NormOptions): Value;
+  rmsNorm(input: Value, options?: NormOptions): Value;
+  matmul(a: Operand, b: Operand, options?: ActivationOptions): Value;
   /** One `[before, after]` for each dimension. */
-  pad(input: Value, padding: readonly (readonly number[])[], options?: { value?: number }): Value;
+  pad(input: Value, padding: readonly (readonly number[])[], options?: PadOptions): Value;
+  /** Axis i of the result is `axes[i]` of the input. By default they are reversed. */
+  transpose(input: Value, axes?: readonly number[]): Value;
+  /** `sizes` elements along each axis, from `starts` on and `strides` apart. */
+  slice(
+    input: Value,
+    starts: readonly number[],
+    sizes: readonly number[],
+    options?: { strides?: readonly number[] },
+  ): Value;
+  /** Into a number of equal parts, or parts of the sizes listed. By default along the last axis. */
+  split(input: Value, parts: number | readonly number[], options?: { axis?: number }): Value[];
+  expand(input: Value, shape: ArrayLike<number>): Value;
+  tile(input: Value, repeats: ArrayLike<number>): Value;
   concat(values: readonly Operand[], options?: ActivationOptions & { axis?: number }): Value;
   /** One size may be -1. */
   reshape(input: Value, shape: ArrayLike<number>): Value;
@@ -141,6 +203,7 @@ export interface Builder {
   dense(input: Value, filter: TensorLike, options?: DenseOptions): Value;
   convTranspose(input: Value, filter: TensorLike, options?: ConvTransposeOptions): Value;
   depthToSpace(input: Value, options: { blockSize: number; layout?: Layout }): Value;
+  spaceToDepth(input: Value, options: { blockSize: number; layout?: Layout }): Value;
   resize(input: Value, options: ResizeOptions): Value;
 }
 
@@ -156,23 +219,35 @@ export interface PixelOptions {
   scale?: number;
   /** Added after scaling. Default: 0. */
   offset?: number;
+  /** For a port whose axes could be read either way. */
+  layout?: Layout;
 }
 
+export type Shape = readonly number[];
+
 /** A plan's input or output, which lives in WebAssembly memory. */
-export interface Port {
+export interface Port<Data extends AnyData = TensorData, Known extends Shape | null = Shape> {
   readonly name: string;
-  readonly shape: readonly number[];
+  /** The current shape. In a model with open sizes it is `null` until they are known. */
+  readonly shape: Known;
+  /** The declared shape, with a string for each open size; `null` if even the rank is open. */
+  readonly signature: readonly (number | string)[] | null;
   readonly dtype: DataType;
-  readonly layout: Layout;
+  /** `null` for four dimensions that could be in either layout. */
+  readonly layout: Layout | null;
+  readonly quantization?: Quantization;
   /** Copies data in, or lends a view to a callback that fills it. */
-  write(source: TensorLike | TensorData | ((view: TensorData) => unknown)): void;
+  write(source: Input | ((view: Data) => unknown)): void;
   /** Writes an image of the port's size. Alpha is dropped for three channels. */
   writePixels(image: Pixels | Pixels['data'], options?: PixelOptions): void;
   /** Copies the data into a fresh array, or into the one given. */
-  read(into?: TensorData): TensorData;
+  read(into?: Data): Data;
   /** Lends a view to a callback, and returns the callback's result. */
-  read<Result>(use: (view: TensorData) => Result): Result;
+  read<Result>(use: (view: Data) => Result): Result;
 }
+
+/** A tensor, or a bare array of the port's current shape. */
+export type Input = TensorLike<AnyData> | AnyData;
 
 export interface Step {
   /** Fused operators are joined, as in 'conv+add+activate'. */
@@ -181,22 +256,59 @@ export interface Step {
   milliseconds: number;
 }
 
+export type Pass =
+  | 'fold-constants'
+  | 'recognise-activations'
+  | 'recognise-norms'
+  | 'channels-last'
+  | 'fold-scales'
+  | 'fold-padding'
+  | 'fuse-elementwise'
+  | 'in-place';
+
 export interface CompileOptions {
-  /** `false` runs every operator by itself. */
+  /** `false` runs every operator by itself, as it was added. */
   fuse?: boolean;
+  /** Rewrites to leave out, for finding which one changes a result or a time. */
+  skip?: readonly Pass[];
 }
 
-export interface Plan {
-  readonly inputs: readonly Port[];
-  readonly outputs: readonly Port[];
+/** `Data` is the kind of array that its outputs give. */
+export interface Plan<Data extends AnyData = TensorData, Known extends Shape | null = Shape> {
+  readonly inputs: readonly Port<Data, Known>[];
+  readonly outputs: readonly Port<Data, Known>[];
   /** Writes one argument to each input, runs, and returns a copy of each output. */
-  run(...inputs: (TensorLike | TensorData)[]): Tensor[];
+  run(...inputs: Input[]): Tensor<Data>[];
+  /** The same by name. */
+  run(inputs: Readonly<Record<string, Input>>): Record<string, Tensor<Data>>;
   /** Runs on what the input ports hold. Copies nothing and allocates nothing. */
   invoke(): void;
   /** Runs on what the input ports hold, and times each step. */
   profile(): Step[];
   dispose(): void;
   [Symbol.dispose](): void;
+}
+
+export interface ModelOptions {
+  /** Shapes for inputs with open sizes, by name. */
+  shapes?: Readonly<Record<string, ArrayLike<number>>>;
+  /** Names of any tensors to give in place of the file's outputs. */
+  outputs?: readonly string[];
+  /** For every convolution. Default: `'auto'`. */
+  algorithm?: 'auto' | 'direct';
+  /** The most that the weights and the tensors alive at once may total. Default: 1 GiB. */
+  maxBytes?: number;
+  /** The most multiply-adds, and elements read by other operators, in one run. Default: 1e13. */
+  maxOperations?: number;
+}
+
+/** A plan that was read from a file. It plans again when shapes or steering values change. */
+export interface Model<
+  Data extends AnyData = TensorData,
+  Known extends Shape | null = Shape | null,
+> extends Plan<Data, Known> {
+  /** Gives inputs new shapes, by name. Those that change hold zeros. */
+  resize(shapes: Readonly<Record<string, ArrayLike<number>>>): void;
 }
 
 export interface Lanewise {
@@ -220,7 +332,10 @@ export interface Lanewise {
   maxpool<Data extends TensorData>(input: TensorLike<Data>, options: PoolOptions): Tensor<Data>;
   avgpool<Data extends TensorData>(input: TensorLike<Data>, options: AvgpoolOptions): Tensor<Data>;
   /** Makes a plan whose outputs are the values that `build` returns. */
-  compile(build: (builder: Builder) => Value | readonly Value[], options?: CompileOptions): Plan;
+  compile<Data extends AnyData = TensorData>(
+    build: (builder: Builder) => Value | readonly Value[],
+    options?: CompileOptions,
+  ): Plan<Data>;
   /** Frees everything, including this instance's plans. */
   dispose(): void;
   [Symbol.dispose](): void;

@@ -6,7 +6,7 @@ import { whenStale } from './stale.js';
 
 /** @type {import('esbuild').BuildOptions} */
 const TFLITE_READER = {
-  entryPoints: ['js/lib/tflite/index.ts'],
+  entryPoints: ['js/lib/formats/tflite/index.ts'],
   // The ES modules of flatbuffers, from which its writer can be left out.
   mainFields: ['module'],
   banner: {

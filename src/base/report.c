@@ -25,22 +25,23 @@ static void put_number(writer *out, int64_t number) {
 }
 
 static void put_shape(writer *out, const int32_t *shape, int32_t rank) {
+  put(out, '[');
   for (int32_t i = 0; i < rank; i++) {
-    put_text(out, i == 0 ? "[" : ", ");
+    if (i > 0) put_text(out, ", ");
     put_number(out, shape[i]);
   }
   put(out, ']');
 }
 
-lw_status lw_fail(lw_report *report, lw_status status, const char *format, ...) {
+static void format_into(lw_report *report, const char *format, va_list values) {
   writer out = {report->text, report->text + sizeof report->text - 1};
-  va_list values;
-  va_start(values, format);
   for (; *format; format++) {
     if (*format != '%') {
       put(&out, *format);
     } else if (*++format == 'd') {
       put_number(&out, va_arg(values, int32_t));
+    } else if (*format == 'D') {
+      put_number(&out, va_arg(values, int64_t));
     } else if (*format == 's') {
       put_text(&out, va_arg(values, const char *));
     } else if (*format == 'T') {
@@ -51,8 +52,21 @@ lw_status lw_fail(lw_report *report, lw_status status, const char *format, ...) 
       put_shape(&out, shape, *format == 'R' ? va_arg(values, int32_t) : 4);
     }
   }
-  va_end(values);
   *out.next = '\0';
+}
+
+void lw_format(lw_report *report, const char *format, ...) {
+  va_list values;
+  va_start(values, format);
+  format_into(report, format, values);
+  va_end(values);
+}
+
+lw_status lw_fail(lw_report *report, lw_status status, const char *format, ...) {
+  va_list values;
+  va_start(values, format);
+  format_into(report, format, values);
+  va_end(values);
   return status;
 }
 

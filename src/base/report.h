@@ -8,8 +8,11 @@ typedef struct {
   char text[320];
 } lw_report;
 
-/* Sets the message and returns `status`. The format knows %d (int32_t), %s, and three for shapes:
- * %S (four sizes), %R (sizes, then their count) and %T (a pointer to an lw_tensor_type). */
+/* Sets the text. The format knows %d (int32_t), %D (int64_t), %s, and three for shapes: %S (four
+ * sizes), %R (sizes, then their count) and %T (a pointer to an lw_tensor_type). */
+void lw_format(lw_report *report, const char *format, ...);
+
+/* The same, and returns `status`. */
 lw_status lw_fail(lw_report *report, lw_status status, const char *format, ...);
 
 #define LW_REFUSE(report, ...)                                                                     \

@@ -1,12 +1,12 @@
 #include "cpu/view.h"
 
 static lw_view image_view(const lw_geometry *geometry, const void *tensor, int32_t image,
-                          int32_t height, int32_t width, int32_t channels) {
+                          int32_t height, int32_t width, int32_t channels, int32_t pitch) {
   const size_t element = lw_element_bytes(geometry->dtype);
   const size_t plane = (size_t)height * (size_t)width * element;
   const bool is_planar = geometry->layout == LW_LAYOUT_NCHW;
-  const size_t pixel = is_planar ? element : (size_t)channels * element;
-  return (lw_view){(char *)tensor + (size_t)image * (size_t)channels * plane,
+  const size_t pixel = is_planar ? element : (size_t)pitch * element;
+  return (lw_view){(char *)tensor + (size_t)image * (size_t)(is_planar ? channels : pitch) * plane,
                    {(size_t)width * pixel, pixel, is_planar ? plane : element},
                    {height, width},
                    geometry->dtype,
@@ -15,10 +15,11 @@ static lw_view image_view(const lw_geometry *geometry, const void *tensor, int32
 
 lw_region lw_image_region(const lw_geometry *geometry, const lw_buffers *buffers, int32_t image) {
   const lw_axis *y = &geometry->axis[LW_Y], *x = &geometry->axis[LW_X];
-  return (lw_region){
-      {*y, *x},
-      image_view(geometry, buffers->input, image, y->in, x->in, geometry->channels),
-      image_view(geometry, buffers->output, image, y->out, x->out, geometry->output_channels)};
+  return (lw_region){{*y, *x},
+                     image_view(geometry, buffers->inputs[0], image, y->in, x->in,
+                                geometry->channels, geometry->input_pitch),
+                     image_view(geometry, buffers->outputs[0], image, y->out, x->out,
+                                geometry->output_channels, geometry->output_pitch)};
 }
 
 lw_region lw_subregion(const lw_region *region, const lw_range outputs[2]) {

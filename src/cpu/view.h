@@ -3,8 +3,9 @@
 #ifndef LW_VIEW_H
 #define LW_VIEW_H
 
-#include "graph/geometry.h"
 #include "base/memory.h"
+#include "cpu/op.h"
+#include "graph/geometry.h"
 
 typedef struct {
   char *data;
@@ -73,13 +74,6 @@ void lw_unstage(const lw_kernels *kernels, const lw_view *tensor, lw_range chann
 /* A copy between `vectors` and the whole rows of a view, short of its lanes' offsets. */
 lw_lane_copy lw_lane_copy_of(const lw_view *view, float *vectors, size_t vector_step,
                              size_t vector_row_step);
-
-/* Takes the lowest digit off a task's number. */
-static inline int32_t lw_take_digit(int32_t *number, int32_t base) {
-  const int32_t digit = *number % base;
-  *number /= base;
-  return digit;
-}
 
 /* Takes the digits that pick a block of `extent` outputs. */
 void lw_take_block(int32_t *number, const lw_axis axis[2], const int32_t extent[2],

@@ -1,31 +1,52 @@
 #include "graph/filter.h"
-#include "base/memory.h"
+#include "graph/constants.h"
 
 static const struct {
-  const char *name, *shapes[2]; /* depthwise, then dense */
-  int height;                   /* which dimension it is */
-} orders[] = {[LW_FILTER_HWIO] = {"hwio", {"[kh, kw, C, M]", "[kh, kw, C/groups, O]"}, 0},
-              [LW_FILTER_OIHW] = {"oihw", {"[C*M, 1, kh, kw]", "[O, C/groups, kh, kw]"}, 2},
-              [LW_FILTER_OHWI] = {"ohwi", {"[1, kh, kw, C*M]", "[O, kh, kw, C/groups]"}, 1}};
+  const char *name, *dense, *depthwise, *transposed;
+  int height; /* which dimension it is */
+} orders[] = {
+    [LW_FILTER_HWIO] = {"hwio", "[kh, kw, C/groups, O]", "[kh, kw, C, M]", "[kh, kw, O, C]", 0},
+    [LW_FILTER_OIHW] = {"oihw", "[O, C/groups, kh, kw]", "[C*M, 1, kh, kw]", "[C, O, kh, kw]", 2},
+    [LW_FILTER_OHWI] = {"ohwi", "[O, kh, kw, C/groups]", "[1, kh, kw, C*M]", "[O, kh, kw, C]", 1}};
 
-/* Weights, and what they have to fit. */
+/* A filter's shape, and what it has to fit. */
 typedef struct {
-  const lw_weights *weights;
+  lw_operator kind;
+  const int32_t *shape;
   int32_t channels, groups;
 } fitting;
 
-lw_filter_layout lw_filter_order(const lw_weights *weights, lw_layout layout) {
-  if (weights->layout) return weights->layout;
+static fitting fitting_in(const lw_call *call, lw_layout layout) {
+  return (fitting){call->kind, call->inputs[1]->type.shape,
+                   lw_channels(call->inputs[0]->type.shape, layout),
+                   lw_max(call->attributes->groups, 1)};
+}
+
+static lw_filter_layout order_in(const lw_call *call, lw_layout layout) {
+  if (call->attributes->filter_layout) return call->attributes->filter_layout;
   return layout == LW_LAYOUT_NCHW ? LW_FILTER_OIHW : LW_FILTER_HWIO;
+}
+
+/* Each framework saves the filter as that of the convolution which this one reverses. */
+static bool read_transposed(const fitting *fit, lw_filter_layout order, lw_filter *filter) {
+  const int32_t *shape = fit->shape;
+  const int height = orders[order].height, inputs = order == LW_FILTER_OIHW ? 0 : 3;
+  const int outputs = order == LW_FILTER_HWIO ? 2 : order == LW_FILTER_OIHW ? 1 : 0;
+  filter->outputs = lw_capped((int64_t)shape[outputs] * fit->groups);
+  filter->output_step = (size_t)lw_count(shape + outputs + 1, 3 - outputs);
+  filter->input_step = (size_t)lw_count(shape + inputs + 1, 3 - inputs);
+  filter->tap_step = (size_t)lw_count(shape + height + 2, 2 - height);
+  return shape[inputs] == fit->channels && fit->channels % fit->groups == 0;
 }
 
 /* Returns whether the weights fit when they are read in `order`. */
 static bool read_filter(const fitting *fit, lw_filter_layout order, lw_filter *filter) {
-  const int32_t *shape = fit->weights->shape, *size = shape + orders[order].height;
-  const bool is_depthwise = fit->groups == LW_DEPTHWISE;
+  const int32_t *shape = fit->shape, *size = shape + orders[order].height;
+  const bool is_depthwise = fit->kind == LW_OP_DWCONV;
   const size_t taps = (size_t)size[0] * (size_t)size[1];
   *filter =
       (lw_filter){.size = {size[0], size[1]}, .groups = is_depthwise ? fit->channels : fit->groups};
+  if (fit->kind == LW_OP_CONV_TRANSPOSE) return read_transposed(fit, order, filter);
 
   int32_t inputs;
   if (order == LW_FILTER_HWIO || (order == LW_FILTER_OHWI && is_depthwise)) {
@@ -48,102 +69,133 @@ static bool read_filter(const fitting *fit, lw_filter_layout order, lw_filter *f
 
 static bool is_square(const lw_filter *filter) { return filter->size[0] == filter->size[1]; }
 
-/* Another order in which the weights fit, as a square above 1x1 if `as_square`, or 0. */
-static lw_filter_layout other_order(const fitting *fit, lw_filter_layout tried, bool as_square) {
+enum { ANY_SHAPE = 0 };
+
+/* Another order in which the weights fit, as a square of at least `least_side`; or 0. */
+static lw_filter_layout other_order(const fitting *fit, lw_filter_layout tried,
+                                    int32_t least_side) {
   for (lw_filter_layout order = LW_FILTER_HWIO; order <= LW_FILTER_OHWI; order++) {
     lw_filter filter;
     if (order != tried && read_filter(fit, order, &filter) &&
-        (!as_square || (is_square(&filter) && filter.size[0] > 1))) {
+        (least_side == ANY_SHAPE || (is_square(&filter) && filter.size[0] >= least_side))) {
       return order;
     }
   }
   return LW_FILTER_DEFAULT;
 }
 
-/* Says which reading of the filter or of the input, if any, would have fitted. */
-static lw_status refuse_misfit(const lw_op_request *request, const fitting *fit,
-                               lw_filter_layout order) {
-  const lw_tensor_type *input = &request->input;
-  lw_report groups = {""}, order_hint = {""}, layout_hint = {""};
-  if (fit->groups > 1) lw_fail(&groups, LW_OK, " and O both multiples of groups = %d", fit->groups);
-
-  lw_filter_layout better = other_order(fit, order, true);
-  if (!better) better = other_order(fit, order, false);
-  if (better)
-    lw_fail(&order_hint, LW_OK, "; it would fit with filterLayout: '%s'", orders[better].name);
-
-  const lw_layout flipped = input->layout == LW_LAYOUT_NHWC ? LW_LAYOUT_NCHW : LW_LAYOUT_NHWC;
-  const fitting flipped_fit = {fit->weights, lw_channels(input->shape, flipped), fit->groups};
+bool lw_filter_fits(const lw_call *call, lw_layout layout) {
+  const lw_tensor_type *weights = &call->inputs[1]->type;
+  const fitting fit = fitting_in(call, layout);
   lw_filter unused;
-  if (read_filter(&flipped_fit, lw_filter_order(fit->weights, flipped), &unused)) {
-    lw_fail(&layout_hint, LW_OK, "; it would fit with layout: '%s'", lw_layout_name(flipped));
+  return weights->rank == 4 && lw_elements(weights) > 0 &&
+         read_filter(&fit, order_in(call, layout), &unused);
+}
+
+/* Says which reading of the filter or of the input, if any, would have fitted. */
+static lw_status refuse_misfit(const lw_call *call, const fitting *fit, lw_filter_layout order) {
+  const lw_layout layout = call->attributes->layout,
+                  flipped = layout == LW_LAYOUT_NHWC ? LW_LAYOUT_NCHW : LW_LAYOUT_NHWC;
+  lw_report groups = {""}, order_hint = {""}, layout_hint = {""};
+  if (fit->kind == LW_OP_CONV_TRANSPOSE) lw_format(&groups, " channels");
+  if (fit->groups > 1) lw_format(&groups, " and O both multiples of groups = %d", fit->groups);
+
+  lw_filter_layout better = other_order(fit, order, 2);
+  if (!better) better = other_order(fit, order, ANY_SHAPE);
+  if (better) lw_format(&order_hint, "; it would fit with filterLayout: '%s'", orders[better].name);
+  if (lw_filter_fits(call, flipped))
+    lw_format(&layout_hint, "; it would fit with layout: '%s'", lw_layout_names[flipped]);
+  const char *wanted = fit->kind == LW_OP_CONV     ? orders[order].dense
+                       : fit->kind == LW_OP_DWCONV ? orders[order].depthwise
+                                                   : orders[order].transposed;
+  return LW_REFUSE(
+      call->report, "filter shape %S is not %s ('%s') for the %s input %S with C = %d%s%s%s",
+      fit->shape, wanted, orders[order].name, lw_layout_names[layout], call->inputs[0]->type.shape,
+      fit->channels, groups.text, order_hint.text, layout_hint.text);
+}
+
+lw_status lw_check_weights(const lw_call *call, int32_t rank) {
+  for (int32_t i = 1; i < call->count; i++) {
+    const lw_tensor *weights = call->inputs[i];
+    if (weights && !(weights->is_constant && weights->type.dtype == LW_FLOAT32))
+      return LW_REFUSE(call->report, "%s must be a constant of floats", i == 1 ? "filter" : "bias");
   }
-  return LW_REFUSE(request->report,
-                   "filter shape %S is not %s ('%s') for the %s input %S with C = %d%s%s%s",
-                   fit->weights->shape, orders[order].shapes[fit->groups != LW_DEPTHWISE],
-                   orders[order].name, lw_layout_name(input->layout), input->shape, fit->channels,
-                   groups.text, order_hint.text, layout_hint.text);
+  const lw_tensor_type *filter = &call->inputs[1]->type;
+  if (filter->rank == rank && lw_elements(filter) > 0) return LW_OK;
+  return LW_REFUSE(call->report, "filter shape %T must hold %d sizes of 1 or more", filter, rank);
 }
 
-lw_status lw_check_weights(lw_report *report, const lw_weights *weights) {
-  if (!weights->filter) return LW_REFUSE(report, "filter is NULL");
-  LW_TRY(lw_check_choice(report, "filter layout", (int)weights->layout, LW_FILTER_OHWI));
-  LW_TRY(lw_check_choice(report, "filter dtype", (int)weights->dtype, LW_FLOAT16));
-  LW_TRY(lw_check_choice(report, "bias dtype", (int)weights->bias_dtype, LW_FLOAT16));
-  return lw_check_shape(report, "filter", weights->shape, 4);
+lw_status lw_check_bias(const lw_call *call, int32_t outputs) {
+  const lw_tensor *bias = call->count > 2 ? call->inputs[2] : NULL;
+  if (!bias || lw_elements(&bias->type) == outputs) return LW_OK;
+  return LW_REFUSE(call->report,
+                   "bias has %d values, but needs one for each of the %d output channels",
+                   lw_elements(&bias->type), outputs);
 }
 
-lw_status lw_check_bias(lw_report *report, const lw_weights *weights, int32_t outputs) {
-  if (!weights->bias || weights->bias_count == outputs) return LW_OK;
-  return LW_REFUSE(report, "bias has %d values, but needs one for each of the %d output channels",
-                   weights->bias_count, outputs);
-}
+lw_status lw_fit_filter(const lw_call *call, lw_filter *filter) {
+  lw_attributes *attributes = call->attributes;
+  if (attributes->groups < 0)
+    return LW_REFUSE(call->report, "groups must be 1 or more, not %d", attributes->groups);
+  LW_TRY(lw_check_weights(call, 4));
+  const fitting fit = fitting_in(call, attributes->layout);
+  const lw_filter_layout order = order_in(call, attributes->layout);
+  if (!read_filter(&fit, order, filter)) return refuse_misfit(call, &fit, order);
 
-static lw_status fit_filter(const lw_op_request *request, const fitting *fit, lw_filter *filter) {
-  const lw_weights *weights = fit->weights;
-  lw_report *report = request->report;
-  LW_TRY(lw_check_weights(report, weights));
-
-  const lw_filter_layout order = lw_filter_order(weights, request->input.layout);
-  if (!read_filter(fit, order, filter)) return refuse_misfit(request, fit, order);
-  const bool is_doubtful = !weights->layout && !is_square(filter);
-  const lw_filter_layout likelier = is_doubtful ? other_order(fit, order, true) : LW_FILTER_DEFAULT;
+  /* A row or column for one channel is 1x1 in some order, and yet is far likelier than that. */
+  const int32_t least_side = call->kind == LW_OP_CONV_TRANSPOSE && fit.channels > 1 ? 1 : 2;
+  const bool is_doubtful = !attributes->filter_layout && !is_square(filter);
+  const lw_filter_layout likelier =
+      is_doubtful ? other_order(&fit, order, least_side) : LW_FILTER_DEFAULT;
   if (likelier) {
-    return LW_REFUSE(report,
+    return LW_REFUSE(call->report,
                      "filter shape %S is %dx%d with filterLayout: '%s' but square with "
                      "filterLayout: '%s'; say which it is",
-                     weights->shape, filter->size[0], filter->size[1], orders[order].name,
+                     fit.shape, filter->size[0], filter->size[1], orders[order].name,
                      orders[likelier].name);
   }
-  return lw_check_bias(report, weights, filter->outputs);
+  attributes->filter_layout = order;
+  attributes->groups = filter->groups;
+  return lw_check_bias(call, filter->outputs);
 }
 
-lw_status lw_check_convolution(lw_op_request *request, const lw_weights *weights, int32_t groups,
-                               const lw_window_options *options, lw_filter *filter,
-                               lw_geometry *geometry) {
-  LW_TRY(lw_settle_layout(request, options->layout));
-  const fitting fit = {weights, lw_channels(request->input.shape, request->input.layout), groups};
-  LW_TRY(fit_filter(request, &fit, filter));
-  const lw_window window = {
-      "filter", {filter->size[0], filter->size[1]}, {1, 1}, filter->outputs, false};
-  return lw_slide_window(request, &window, options, geometry);
+lw_filter lw_filter_of(const lw_node *node) {
+  const lw_attributes *attributes = node->attributes;
+  const lw_tensor_type *input = &node->inputs[0]->type;
+  const int32_t *shape = node->inputs[1]->type.shape;
+  const int32_t as_hwio[] = {1, 1, shape[0], shape[1]}, as_ohwi[] = {shape[0], 1, 1, shape[1]};
+  const fitting fit =
+      node->kind == LW_OP_DENSE
+          ? (fitting){LW_OP_CONV, attributes->filter_layout == LW_FILTER_HWIO ? as_hwio : as_ohwi,
+                      lw_width(input), 1}
+          : (fitting){node->kind, shape, lw_channels(input->shape, attributes->layout),
+                      attributes->groups};
+  lw_filter filter;
+  read_filter(&fit, attributes->filter_layout, &filter);
+  return filter;
 }
 
-lw_status lw_widen_filter(const lw_op_request *request, const lw_weights *weights,
-                          lw_filter *filter) {
-  const size_t count = weights->dtype == LW_FLOAT16 ? lw_count(weights->shape, 4) : 0;
-  const size_t biases =
-      weights->bias && weights->bias_dtype == LW_FLOAT16 ? (size_t)filter->outputs : 0;
-  filter->data = weights->filter;
-  filter->bias = weights->bias;
-  if (count + biases == 0) return LW_OK;
-  float *widened = filter->widened = lw_allocate((uint64_t)(count + biases) * sizeof(float));
-  if (!widened) return lw_fail_to_allocate(request->report);
-  request->kernels->to_floats[LW_FLOAT16](
-      &(lw_runs){weights->filter, widened, count, count > 0, 0, 0});
-  request->kernels->to_floats[LW_FLOAT16](
-      &(lw_runs){weights->bias, widened + count, biases, biases > 0, 0, 0});
-  if (count > 0) filter->data = widened;
-  if (biases > 0) filter->bias = widened + count;
-  return LW_OK;
+lw_status lw_load_filter(lw_graph *graph, const lw_node *node, lw_filter *filter) {
+  lw_tensor *bias = lw_optional_input(node, 2);
+  filter->data = lw_evaluate(graph, node->inputs[1]);
+  filter->bias = bias ? lw_evaluate(graph, bias) : NULL;
+  return graph->status;
+}
+
+bool lw_has_whole_weights(const lw_filter *filter) {
+  /* Either outputs or taps come first in every order. */
+  const size_t by_output = (size_t)filter->outputs * filter->output_step,
+               by_tap = (size_t)(filter->size[LW_Y] * filter->size[LW_X]) * filter->tap_step;
+  for (size_t i = 0; i < by_output || i < by_tap; i++) {
+    const float weight = filter->data[i];
+    if (__builtin_fabsf(weight) < 0x1p23F && weight != (float)(int32_t)weight) return false;
+  }
+  return true;
+}
+
+lw_identity lw_weights_identity(const lw_node *node) {
+  const lw_tensor *bias = lw_optional_input(node, 2);
+  lw_identity identity = lw_mix(node->inputs[1]->identity, bias ? bias->identity : 0);
+  identity = lw_mix(lw_mix(identity, node->kind), node->attributes->filter_layout);
+  return lw_mix(identity, (uint64_t)node->attributes->groups);
 }

@@ -1,66 +1,38 @@
-/* Validation of shapes and window options, and the output size that follows from them. */
+/* How a window slides over an image. */
 #ifndef LW_GEOMETRY_H
 #define LW_GEOMETRY_H
 
-#include "cpu/op.h"
+#include "graph/operators.h"
 
 typedef struct {
   lw_layout layout;
   lw_dtype dtype;
   int32_t batch, channels, output_channels;
+  int32_t input_pitch, output_pitch; /* in NHWC, the elements between pixels */
   lw_axis axis[2];
   lw_clamp clamp; /* its bounds are infinite when it is not enabled */
 } lw_geometry;
 
-/* Checks that a shape is positive and under the size limit. `name` is what the message calls it. */
-lw_status lw_check_shape(lw_report *report, const char *name, const int32_t *shape, int32_t rank);
+/* Checks the window's attributes, spells out their defaults and 'same' padding, and sets the
+ * result's height and width. `name` is that of the argument which gave `window`. */
+lw_status lw_slide_window(const lw_call *call, const char *name, const int32_t default_strides[2],
+                          lw_axis axis[2]);
 
-/* A size for lw_check_shape to judge. */
-static inline int32_t lw_capped(int64_t size) {
-  return size < 0 ? 0 : size < LW_SIZE_LIMIT ? (int32_t)size : LW_SIZE_LIMIT;
+/* Of a convolution or pooling. A dense layer is a 1x1 convolution of one row of pixels. */
+lw_geometry lw_geometry_of(const lw_node *node);
+
+/* An axis of `size` cells, each of which is its own window. */
+static inline lw_axis lw_pointwise_axis(int32_t size) {
+  return (lw_axis){
+      .in = size, .out = size, .kernel = 1, .stride = 1, .dilation = 1, .padded = size};
 }
 
-/* Also turns an axis below zero into one from the start. */
-lw_status lw_check_axis(lw_report *report, const lw_tensor_type *type, int32_t *axis);
-
-lw_status lw_check_clamp(lw_report *report, lw_clamp clamp);
-
-/* The same, with infinite bounds if it is not enabled. */
-lw_clamp lw_full_clamp(lw_clamp clamp);
-
-/* Checks that a value is one of an enum that runs from 0 to `last`. */
-lw_status lw_check_choice(lw_report *report, const char *name, int value, int last);
-
-static inline size_t lw_element_bytes(lw_dtype dtype) { return dtype == LW_FLOAT16 ? 2 : 4; }
-
-/* These two take a shape that passed lw_check_shape. */
-size_t lw_count(const int32_t *shape, int32_t rank);
-size_t lw_tensor_bytes(const lw_tensor_type *type);
-
-const char *lw_layout_name(lw_layout layout);
-
-/* Where LW_Y, LW_X or LW_CHANNEL is in the shape of an image. */
-static inline int lw_dimension_of(lw_layout layout, int axis) {
-  return layout != LW_LAYOUT_NCHW ? 1 + axis : axis == LW_CHANNEL ? 1 : 2 + axis;
+/* An axis of `size` cells that are one window. */
+static inline lw_axis lw_whole_axis(int32_t size) {
+  return (lw_axis){
+      .in = size, .out = 1, .kernel = size, .stride = 1, .dilation = 1, .padded = size};
 }
 
-/* The channels of a shape when it is read in `layout`. */
-int32_t lw_channels(const int32_t shape[4], lw_layout layout);
-
-/* Checks that the input is an image, and fixes its layout from the input's own and the one that the
- * options name. */
-lw_status lw_settle_layout(lw_op_request *request, lw_layout named);
-
-/* What an operator adds to its window options. */
-typedef struct {
-  const char *name; /* of the argument that gave `size` */
-  int32_t size[2], default_strides[2];
-  int32_t output_channels;
-  bool ceil;
-} lw_window;
-
-/* Slides a window over the input, whose layout is settled, and sets request->output. */
-lw_status lw_slide_window(lw_op_request *request, const lw_window *window,
-                          const lw_window_options *options, lw_geometry *geometry);
+bool lw_suits_winograd(const lw_axis axis[2]);
 
 #endif

@@ -20,6 +20,9 @@ void lw_pool_channels(const lw_block *block) SYMBOL(pool_channels);
 void lw_pool_planes(const lw_block *block) SYMBOL(pool_planes);
 void lw_mean_planes(const lw_block *block) SYMBOL(mean_planes);
 void lw_map_runs(const lw_map *job) SYMBOL(map_runs);
+void lw_normalise(const lw_line_job *job) SYMBOL(normalise);
+void lw_convert(const void *from, lw_dtype from_dtype, void *to, lw_dtype to_dtype, size_t count)
+    SYMBOL(convert);
 void lw_blend(const float *from, const lw_blend_tap *taps, size_t count, size_t length, float *to)
     SYMBOL(blend);
 void lw_multiply(const lw_gemm *job) SYMBOL(multiply);

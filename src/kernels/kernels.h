@@ -24,6 +24,7 @@ typedef enum {
   LW_MAXIMUM,
   LW_AVERAGE,
   LW_AVERAGE_WITH_PADDING,
+  LW_SUM,
   LW_MAXIMUM_OF_HALVES, /* each float is two halves; only with a vector of channels, in place */
 } lw_pooling;
 
@@ -60,29 +61,31 @@ typedef struct {
   size_t length, runs, from_step, to_step;
 } lw_runs;
 
-/* The kinds before LW_MAP_COPY take two inputs. EXP is e^(a * b), and PRELU's slope is b. */
-typedef enum {
-  LW_MAP_ADD,
-  LW_MAP_SUB,
-  LW_MAP_MUL,
-  LW_MAP_DIV,
-  LW_MAP_PRELU,
-  LW_MAP_EXP,
-  LW_MAP_COPY,
-  LW_MAP_SIGMOID,
-  LW_MAP_HARDSWISH,
-} lw_map_kind;
-
-/* Runs of floats, each computed from its counterparts. The output may be the first input. */
+/* Runs of floats, each computed from its counterparts by an elementwise operator. Booleans are 0
+ * and
+ * 1. The output may be any of the inputs. */
 typedef struct {
-  lw_map_kind kind;
-  lw_clamp clamp; /* for ADD, SUB, MUL and COPY; with infinite bounds if it is not enabled */
-  const float *from[2];
+  lw_operator kind;
+  int32_t count; /* of inputs */
+  float alpha, beta;
+  lw_clamp clamp; /* for operators with LW_CLAMPS; with infinite bounds if it is not enabled */
+  const float *from[3];
   float *to;
-  size_t from_step[2], to_step;
-  bool repeats[2]; /* an input is one value for the whole of a run */
+  size_t from_step[3], to_step;
+  bool repeats[3]; /* an input is one value for the whole of a run */
   size_t length, runs;
 } lw_map;
+
+/* Softmax or a norm along each of some lines of `length` floats, which are `line_step` bytes apart.
+ * Either a line's floats are adjacent and fill a vector, or else the lines' are and do. The output,
+ * which has the same steps, may be the input. */
+typedef struct {
+  lw_operator kind;
+  float parameter; /* softmax's beta, or a norm's epsilon */
+  const float *from;
+  float *to;
+  size_t length, lines, step, line_step;
+} lw_line_job;
 
 /* The offsets of two runs, and how much to take of the second. */
 typedef struct {
@@ -181,6 +184,9 @@ typedef struct {
    */
   lw_block_kernel *pool_channels, *pool_planes;
   void (*map)(const lw_map *job);
+  void (*normalise)(const lw_line_job *job);
+  /* Between any two dtypes, as LW_OP_CAST says. */
+  void (*convert)(const void *from, lw_dtype from_dtype, void *to, lw_dtype to_dtype, size_t count);
   /* For each of `count` taps, writes one run of `length` floats after the other. */
   void (*blend)(const float *from, const lw_blend_tap *taps, size_t count, size_t length,
                 float *to);

@@ -1,118 +1,394 @@
-/* Elementwise arithmetic and activations. */
+/* Elementwise operators on floats. A new one is a case in apply_rare; or, if it deserves a loop of
+ * its own, a case in apply and an entry in EACH_LOOP. */
+#include "kernels/curves.h"
 #include "kernels/isa.h"
+#include "kernels/wide_math.h"
 
-/* e^x = 2^n * e^r, with n the integer nearest x / ln 2. At its ends n spells 0 and infinity. */
-static vec exponential(vec x) {
-  /* 1.5 * 2^23 rounds to an integer, and 127 is the exponent's bias. */
-  const vec shifter = vec_splat(0x1.8p23F + 127);
-  x = vec_clamp(x, vec_splat(-88), vec_splat(89));
-  const vec shifted = vec_madd(x, vec_splat(1.442695041F), shifter), n = vec_sub(shifted, shifter);
-  /* ln 2 in two parts, the first short enough for an exact product. */
-  const vec r = vec_madd(n, vec_splat(2.12194440e-4F), vec_madd(n, vec_splat(-0.693359375F), x));
-  static const float taylor[] = {1.0F / 120, 1.0F / 24, 1.0F / 6, 1.0F / 2, 1, 1};
-  vec series = vec_splat(1.0F / 720);
-  UNROLLED
-  for (int i = 0; i < 6; i++) series = vec_madd(series, r, vec_splat(taylor[i]));
-  return vec_mul(series, from_bits(to_bits(shifted) << 23));
+/* Each operator, its inputs, and whether it is so cheap that the loop's own work counts. */
+#define EACH_LOOP(DO)                                                                              \
+  DO(ADD, 2, true)                                                                                 \
+  DO(SUB, 2, true)                                                                                 \
+  DO(MUL, 2, true)                                                                                 \
+  DO(DIV, 2, true)                                                                                 \
+  DO(MAXIMUM, 2, false)                                                                            \
+  DO(MINIMUM, 2, false)                                                                            \
+  DO(PRELU, 2, true)                                                                               \
+  DO(WHERE, 3, false)                                                                              \
+  DO(CLAMP, 1, true)                                                                               \
+  DO(HARDSIGMOID, 1, true)                                                                         \
+  DO(HARDSWISH, 1, true)                                                                           \
+  DO(EXP, 1, false)                                                                                \
+  DO(SIGMOID, 1, false)                                                                            \
+  DO(TANH, 1, false)                                                                               \
+  DO(ERF, 1, false)                                                                                \
+  DO(SILU, 1, false)                                                                               \
+  DO(GELU, 1, false)                                                                               \
+  DO(GELU_TANH, 1, false)
+
+enum { MOST_INPUTS = 3, BATCH = 256 };
+
+INLINE vec negated(vec x) { return from_bits(to_bits(x) ^ to_bits(vec_constant(-0.0F))); }
+INLINE word_lanes is_true(vec x) { return ~vec_equal(x, vec_constant(0)); }
+INLINE vec truth(word_lanes mask) { return vec_keep(mask, vec_constant(1)); }
+
+/* Floats from 2^23 on are whole, so adding that rounds. */
+INLINE vec nearest_whole(vec x) {
+  const vec size = vec_abs(x),
+            shifter = vec_keep(vec_less(size, vec_splat(0x1p23F)), vec_splat(0x1p23F));
+  return vec_copy_sign(vec_sub(vec_add(size, shifter), shifter), x);
+}
+
+static vec floor_of(vec x) {
+  const vec nearest = nearest_whole(x);
+  return vec_sub(nearest, truth(vec_less(x, nearest)));
+}
+
+INLINE vec arctangent(vec x) {
+  /* (atan(x) / x - 1) / x^2, in x^2 up to 1 */
+  static const float terms[] = {-0.33333153F, 0.19993769F,  -0.14211023F, 0.106658794F,
+                                -0.07551948F, 0.043208692F, -0.01636595F, 0.0029201885F};
+  const vec size = vec_abs(x), one = vec_constant(1);
+  const word_lanes is_steep = vec_less(one, size);
+  const vec slope = vec_select(is_steep, vec_div(one, size), size), square = vec_mul(slope, slope);
+  const vec angle =
+      vec_madd(vec_mul(slope, square), polynomial(terms, COUNT_OF(terms), square), slope);
+  return vec_copy_sign(vec_select(is_steep, vec_sub(vec_splat(1.57079633F), angle), angle), x);
+}
+
+static vec exponential(vec x) { return vec_exp(x); }
+
+/* max(x, 0) + ln(1 + e^-|x|) */
+INLINE vec softplus(vec x) {
+  const vec small = exponential(negated(vec_abs(x)));
+  return vec_add(vec_max_quick(x, vec_constant(0)),
+                 twice_atanh(vec_div(small, vec_add(small, vec_constant(2)))));
+}
+
+/* tanh(ln(1 + e)) = (e^2 + 2 e) / (e^2 + 2 e + 2) */
+INLINE vec mish(vec x) {
+  x = vec_max_quick(x, vec_splat(-104));
+  const vec e = exponential(vec_min_quick(x, vec_splat(20))), two = vec_constant(2);
+  const vec above = vec_mul(e, vec_add(e, two));
+  return vec_mul(x, vec_div(above, vec_add(above, two)));
+}
+
+static float apply_to_one(lw_operator kind, float a, float b) {
+  if (kind == LW_OP_POW) return power_of(a, b);
+  if (kind == LW_OP_SIN || kind == LW_OP_COS) return shifted_sine(a, kind == LW_OP_COS ? 0.25F : 0);
+  const float rest = remainder_of(a, b);
+  if (kind == LW_OP_FMOD) return rest;
+  return __builtin_copysignf(rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest, b);
+}
+
+static __attribute__((noinline)) vec apply_to_each(lw_operator kind, vec a, vec b) {
+  float values[2][LANES];
+  vec_store(values[0], a);
+  vec_store(values[1], b);
+  for (int i = 0; i < LANES; i++) values[0][i] = apply_to_one(kind, values[0][i], values[1][i]);
+  return vec_load(values[0]);
+}
+
+/* The usual exponents are quick. Which way a lane goes does not depend on the others. */
+INLINE vec power(vec base, vec exponent) {
+  const word_lanes squares = vec_equal(exponent, vec_constant(2));
+  const word_lanes cubes = vec_equal(exponent, vec_splat(3));
+  const word_lanes roots = vec_equal(exponent, vec_splat(0.5F)) & vec_less(vec_constant(0), base);
+  const word_lanes is_quick = squares | cubes | roots;
+  vec result = vec_mul(vec_mul(base, base), vec_select(cubes, base, vec_constant(1)));
+  if (vec_any_nan(from_bits(roots))) result = vec_select(roots, vec_sqrt(base), result);
+  if (!vec_any_nan(from_bits(~is_quick))) return result;
+  return vec_select(is_quick, result, apply_to_each(LW_OP_POW, base, exponent));
+}
+
+static __attribute__((noinline)) vec apply_rare(const lw_map *job, vec a, vec b) {
+  const vec zero = vec_constant(0);
+  switch (job->kind) {
+  case LW_OP_FLOOR_DIVIDE:
+    return floor_of(vec_div(a, b));
+  case LW_OP_POW:
+    return power(a, b);
+  case LW_OP_ABS:
+    return vec_abs(a);
+  case LW_OP_NEG:
+    return negated(a);
+  case LW_OP_SIGN:
+    return vec_select(vec_less(zero, vec_abs(a)), vec_copy_sign(vec_constant(1), a), a);
+  case LW_OP_CEIL:
+    return negated(floor_of(negated(a)));
+  case LW_OP_FLOOR:
+    return floor_of(a);
+  case LW_OP_ROUND:
+    return nearest_whole(a);
+  case LW_OP_RECIPROCAL:
+    return vec_div(vec_constant(1), a);
+  case LW_OP_SQRT:
+    return vec_sqrt(a);
+  case LW_OP_LOG:
+    return vec_log(a);
+  case LW_OP_ATAN:
+    return arctangent(a);
+  case LW_OP_ELU: {
+    const vec below = bounded_expm1(1, vec_clamp(a, vec_splat(-32), zero));
+    return vec_select(vec_less(a, zero), vec_mul(below, vec_splat(job->alpha)), a);
+  }
+  case LW_OP_SOFTPLUS:
+    return softplus(a);
+  case LW_OP_MISH:
+    return mish(a);
+  case LW_OP_EQUAL:
+    return truth(vec_equal(a, b));
+  case LW_OP_GREATER:
+    return truth(vec_less(b, a));
+  case LW_OP_GREATER_EQUAL:
+    return truth(vec_at_most(b, a));
+  case LW_OP_LESS:
+    return truth(vec_less(a, b));
+  case LW_OP_LESS_EQUAL:
+    return truth(vec_at_most(a, b));
+  case LW_OP_LOGICAL_AND:
+    return truth(is_true(a) & is_true(b));
+  case LW_OP_LOGICAL_OR:
+    return truth(is_true(a) | is_true(b));
+  case LW_OP_LOGICAL_XOR:
+    return truth(is_true(a) ^ is_true(b));
+  case LW_OP_LOGICAL_NOT:
+    return truth(~is_true(a));
+  default:
+    return apply_to_each(job->kind, a, b);
+  }
+}
+
+/* A job, with its numbers as vectors. */
+typedef struct {
+  const lw_map *job;
+  vec min, max, alpha, beta;
+} settings;
+
+INLINE vec apply(lw_operator kind, const settings *the, const vec inputs[MOST_INPUTS]) {
+  const vec a = inputs[0], b = inputs[1], zero = vec_constant(0);
+  switch (kind) {
+  case LW_OP_ADD:
+    return vec_clamp(vec_add(a, b), the->min, the->max);
+  case LW_OP_SUB:
+    return vec_clamp(vec_sub(a, b), the->min, the->max);
+  case LW_OP_MUL:
+    return vec_clamp(vec_mul(a, b), the->min, the->max);
+  case LW_OP_DIV:
+    return vec_clamp(vec_div(a, b), the->min, the->max);
+  case LW_OP_MAXIMUM:
+    return vec_max(a, b);
+  case LW_OP_MINIMUM:
+    return negated(vec_max(negated(a), negated(b)));
+  case LW_OP_PRELU:
+    return vec_select(vec_less(a, zero), vec_mul(a, b), a);
+  case LW_OP_WHERE:
+    return vec_select(is_true(a), b, inputs[2]);
+  case LW_OP_CLAMP:
+    return vec_clamp(a, the->min, the->max);
+  case LW_OP_HARDSIGMOID:
+    return vec_clamp(vec_madd(a, the->alpha, the->beta), zero, vec_constant(1));
+  case LW_OP_HARDSWISH: {
+    const vec x = vec_max_quick(a, vec_constant(-3)), three = vec_constant(3);
+    return vec_mul(x, vec_mul(vec_add(vec_min_quick(x, three), three), vec_constant(1.0F / 6)));
+  }
+  case LW_OP_EXP:
+    return vec_exp(a);
+  case LW_OP_SIGMOID:
+    return vec_sigmoid(a);
+  case LW_OP_TANH:
+    return vec_tanh(a);
+  case LW_OP_ERF:
+    return vec_erf(a);
+  case LW_OP_SILU:
+    return vec_silu(a);
+  case LW_OP_GELU:
+    return vec_gelu(a);
+  case LW_OP_GELU_TANH:
+    return vec_gelu_tanh(a);
+  default:
+    return apply_rare(the->job, a, b);
+  }
 }
 
 typedef struct {
-  vec min, max, three, sixth;
-} constants;
+  const float *from[MOST_INPUTS];
+  float *to;
+  size_t last; /* bytes to the last vector */
+  vec second;  /* stands in for an input that is not loaded */
+} run;
 
-INLINE vec apply(lw_map_kind kind, vec a, vec b, const constants *the) {
-  const vec zero = vec_splat(0), one = vec_splat(1);
+INLINE void load_inputs(int count, const run *one, size_t offset, vec inputs[MOST_INPUTS]) {
+  UNROLLED
+  for (int i = 0; i < MOST_INPUTS; i++) {
+    inputs[i] = i < count ? vec_load(lw_from(one->from[i], offset)) : one->second;
+  }
+}
+
+/* In both kinds of loop, the last vector may overlap the one before, whose result may replace its
+ * input. So it is read before that is written. */
+INLINE void map_in_pairs(lw_operator kind, int count, const settings *the, const run *one) {
+  vec first[MOST_INPUTS], second[MOST_INPUTS];
+  load_inputs(count, one, one->last, first);
+  const vec ending = apply(kind, the, first);
+  size_t offset = 0;
+  for (; offset + sizeof(vec) < one->last; offset += 2 * sizeof(vec)) {
+    load_inputs(count, one, offset, first);
+    load_inputs(count, one, offset + sizeof(vec), second);
+    vec_store(lw_to(one->to, offset), apply(kind, the, first));
+    vec_store(lw_to(one->to, offset) + LANES, apply(kind, the, second));
+  }
+  if (offset < one->last) {
+    load_inputs(count, one, offset, first);
+    vec_store(lw_to(one->to, offset), apply(kind, the, first));
+  }
+  vec_store(lw_to(one->to, one->last), ending);
+}
+
+/* Holds just one copy of the formula. */
+INLINE void map_singly(lw_operator kind, int count, const settings *the, const run *one) {
+  vec inputs[MOST_INPUTS];
+  load_inputs(count, one, 0, inputs);
+  for (size_t offset = 0, next;; offset = next) {
+    const vec result = apply(kind, the, inputs);
+    next = offset + sizeof(vec) < one->last ? offset + sizeof(vec) : one->last;
+    load_inputs(count, one, next, inputs);
+    vec_store(lw_to(one->to, offset), result);
+    if (offset == one->last) return;
+  }
+}
+
+/* For runs of at least a vector. Only the second input of a cheap operator may repeat. */
+INLINE void map_runs(lw_operator kind, int count, bool is_cheap, const lw_map *given) {
+  const lw_map job = *given;
+  const settings the = {given, vec_splat(job.clamp.min), vec_splat(job.clamp.max),
+                        vec_splat(job.alpha), vec_splat(job.beta)};
+  run one = {.last = (job.length - LANES) * sizeof(float)};
+  for (size_t index = 0; index < job.runs; index++) {
+    UNROLLED
+    for (int i = 0; i < count; i++) one.from[i] = lw_from(job.from[i], index * job.from_step[i]);
+    one.to = lw_to(job.to, index * job.to_step);
+    if (!is_cheap) {
+      map_singly(kind, count, &the, &one);
+    } else if (count == 2 && job.repeats[1]) {
+      one.second = vec_splat(*one.from[1]);
+      map_in_pairs(kind, 1, &the, &one);
+    } else {
+      map_in_pairs(kind, count, &the, &one);
+    }
+  }
+}
+
+typedef void map_loop(const lw_map *job);
+
+#define DEFINE_LOOP(kind, count, is_cheap)                                                         \
+  static void map_##kind(const lw_map *job) { map_runs(LW_OP_##kind, count, is_cheap, job); }
+EACH_LOOP(DEFINE_LOOP)
+
+static void map_rare(const lw_map *job) { map_runs(LW_OP_NONE, 2, false, job); }
+
+static map_loop *loop_for(lw_operator kind, bool *is_cheap) {
+#define CHOOSE_LOOP(name, count, cheap)                                                            \
+  case LW_OP_##name:                                                                               \
+    *is_cheap = cheap;                                                                             \
+    return map_##name;
   switch (kind) {
-  case LW_MAP_ADD:
-    return vec_clamp(vec_add(a, b), the->min, the->max);
-  case LW_MAP_SUB:
-    return vec_clamp(vec_sub(a, b), the->min, the->max);
-  case LW_MAP_MUL:
-    return vec_clamp(vec_mul(a, b), the->min, the->max);
-  case LW_MAP_DIV:
-    return vec_div(a, b);
-  case LW_MAP_PRELU:
-    return vec_madd(vec_min_quick(a, zero), b, vec_max_quick(a, zero));
-  case LW_MAP_EXP:
-    return exponential(vec_mul(a, b));
-  case LW_MAP_SIGMOID:
-    return vec_div(one, vec_add(one, exponential(vec_sub(zero, a))));
-  case LW_MAP_HARDSWISH:
-    a = vec_max_quick(a, vec_sub(zero, the->three));
-    return vec_mul(a, vec_mul(vec_add(vec_min_quick(a, the->three), the->three), the->sixth));
+    EACH_LOOP(CHOOSE_LOOP)
   default:
-    return vec_clamp(a, the->min, the->max);
+    *is_cheap = false;
+    return map_rare;
   }
 }
 
-/* Runs of at least a vector. A side that repeats one value reads it from a vector of copies. */
-INLINE void map_runs(lw_map_kind kind, const lw_map *job) {
-  const bool is_binary = kind < LW_MAP_COPY;
-  constants the = {vec_splat(job->clamp.min), vec_splat(job->clamp.max), vec_splat(3),
-                   vec_splat(1.0F / 6)};
-  if (kind == LW_MAP_HARDSWISH) {
-    KEEP_ORDER(the.three);
-    KEEP_ORDER(the.sixth);
-  }
-  const size_t a_hop = job->repeats[0] ? 0 : sizeof(vec), b_hop = job->repeats[1] ? 0 : sizeof(vec);
-  const size_t last = job->length - LANES;
-  for (size_t run = 0; run < job->runs; run++) {
-    float copies[2][LANES];
-    const float *a = lw_from(job->from[0], run * job->from_step[0]);
-    const float *b = is_binary ? lw_from(job->from[1], run * job->from_step[1]) : a;
-    if (!a_hop) vec_store(copies[0], vec_splat(*a)), a = copies[0];
-    if (is_binary && !b_hop) vec_store(copies[1], vec_splat(*b)), b = copies[1];
+static void copy_input(lw_map *job, int from, int to) {
+  job->from[to] = job->from[from];
+  job->from_step[to] = job->from_step[from];
+  job->repeats[to] = job->repeats[from];
+}
 
-    /* The last vector may overlap the one before, which may be written over its input. */
-    const vec ending = apply(kind, vec_load(a_hop ? a + last : a),
-                             is_binary ? vec_load(b_hop ? b + last : b) : vec_splat(0), &the);
-    float *to = lw_to(job->to, run * job->to_step), *const end = to + last;
-    for (; to < end; to += LANES, a = lw_from(a, a_hop), b = is_binary ? lw_from(b, b_hop) : b) {
-      vec_store(to, apply(kind, vec_load(a), is_binary ? vec_load(b) : vec_splat(0), &the));
+/* Copies runs that are so short that it is quicker to go down them than along. `from_hop` is the
+ * floats from one element of a run to the next. */
+static void copy_columns(const lw_runs *copy, size_t from_hop) {
+  for (size_t i = 0; i < copy->length; i++) {
+    lw_copy_runs(&(lw_runs){(const float *)copy->from + i * from_hop, (float *)copy->to + i, 1,
+                            copy->runs, copy->from_step, copy->to_step});
+  }
+}
+
+/* Joins short runs into longer ones. Sides whose runs do not follow one another go through a
+ * buffer, which is filled only once for an input that is the same in every run. */
+static void map_joined(map_loop *loop, const lw_map *job) {
+  float buffers[MOST_INPUTS + 1][BATCH];
+  const size_t bytes = job->length * sizeof(float), most = BATCH / job->length;
+  lw_map joined = *job;
+  joined.runs = 1;
+  for (size_t done = 0; done < job->runs; done += most) {
+    const size_t runs = job->runs - done < most ? job->runs - done : most;
+    const bool fills_vector = runs * job->length >= LANES;
+    joined.length = fills_vector ? runs * job->length : LANES;
+    for (int32_t i = 0; i < job->count; i++) {
+      const size_t step = job->from_step[i], hop = job->repeats[i] ? 0 : 1;
+      const float *const from = lw_from(job->from[i], done * step);
+      const bool is_ready = fills_vector && step == bytes && (hop || job->length == 1);
+      joined.from[i] = is_ready ? from : buffers[i];
+      joined.repeats[i] = false;
+      if (is_ready || (done && !step)) continue;
+      vec_store(buffers[i], vec_splat(*from));
+      copy_columns(&(lw_runs){from, buffers[i], job->length, runs, step, bytes}, hop);
     }
-    vec_store(end, ending);
+    float *const to = lw_to(job->to, done * job->to_step);
+    joined.to = fills_vector && job->to_step == bytes ? to : buffers[MOST_INPUTS];
+    loop(&joined);
+    if (joined.to != to) {
+      copy_columns(&(lw_runs){joined.to, to, job->length, runs, bytes, job->to_step}, 1);
+    }
   }
 }
 
-#define DEFINE_MAP(kind)                                                                           \
-  static void map_##kind(const lw_map *job) { map_runs(LW_MAP_##kind, job); }
-#define LIST_MAP(kind) [LW_MAP_##kind] = map_##kind,
-#define EACH_MAP(DO)                                                                               \
-  DO(ADD) DO(SUB) DO(MUL) DO(DIV) DO(PRELU) DO(EXP) DO(COPY) DO(SIGMOID) DO(HARDSWISH)
-EACH_MAP(DEFINE_MAP)
-static void (*const maps[])(const lw_map *) = {EACH_MAP(LIST_MAP)};
-
-/* Runs shorter than a vector are gathered into one longer run, and the results dealt back. */
-static void map_short_runs(const lw_map *job) {
-  enum { BATCH = 16 * LANES };
-  float values[2][BATCH] = {{0}};
-  const lw_map batch = {job->kind, job->clamp,      {values[0], values[1]},
-                        values[0], .length = BATCH, .runs = 1};
-  for (size_t done = 0, runs; done < job->runs; done += runs) {
-    runs = job->runs - done < BATCH / job->length ? job->runs - done : BATCH / job->length;
-    for (int side = 0; side < (job->kind < LW_MAP_COPY ? 2 : 1); side++) {
-      for (size_t i = 0; i < job->length; i++) {
-        const float *from =
-            lw_from(job->from[side], done * job->from_step[side]) + (job->repeats[side] ? 0 : i);
-        lw_copy_runs(&(lw_runs){from, values[side] + i * runs, 1, runs, job->from_step[side],
-                                sizeof(float)});
+/* Gives the loop a buffer of copies for each input that repeats, and the run in pieces that fit. */
+static void map_spread(map_loop *loop, const lw_map *job) {
+  float copies[MOST_INPUTS][BATCH + LANES];
+  lw_map piece = *job;
+  piece.runs = 1;
+  for (size_t index = 0; index < job->runs; index++) {
+    for (size_t done = 0; done < job->length; done += piece.length) {
+      piece.length = job->length - done < BATCH + LANES ? job->length - done : BATCH;
+      piece.to = lw_to(job->to, index * job->to_step) + done;
+      for (int32_t i = 0; i < job->count; i++) {
+        const float *const from = lw_from(job->from[i], index * job->from_step[i]);
+        piece.from[i] = job->repeats[i] ? copies[i] : from + done;
+        piece.repeats[i] = false;
+        if (!job->repeats[i] || done || (index && !job->from_step[i])) continue;
+        const vec value = vec_splat(*from);
+        for (size_t at = 0; at < job->length && at <= BATCH; at += LANES)
+          vec_store(copies[i] + at, value);
       }
-    }
-    maps[job->kind](&batch);
-    for (size_t i = 0; i < job->length; i++) {
-      lw_copy_runs(&(lw_runs){values[0] + i * runs, lw_to(job->to, done * job->to_step) + i, 1,
-                              runs, sizeof(float), job->to_step});
+      loop(&piece);
     }
   }
 }
 
 void lw_map_runs(const lw_map *job) {
-  if (job->kind == LW_MAP_COPY && !job->clamp.enabled && !job->repeats[0]) {
-    lw_copy_runs(
-        &(lw_runs){job->from[0], job->to, job->length, job->runs, job->from_step[0], job->to_step});
-  } else if (job->length < LANES) {
-    map_short_runs(job);
+  lw_map simpler = *job;
+  if (!simpler.length || !simpler.runs) return;
+  if (simpler.kind == LW_OP_POW && simpler.repeats[1] &&
+      (simpler.runs == 1 || !simpler.from_step[1]) && *simpler.from[1] == 2) {
+    simpler.kind = LW_OP_MUL;
+    simpler.clamp = (lw_clamp){false, -__builtin_inff(), __builtin_inff()};
+    copy_input(&simpler, 0, 1);
+  }
+  bool is_cheap;
+  map_loop *const loop = loop_for(simpler.kind, &is_cheap);
+  /* The rare operators' loop always reads two inputs. */
+  if (loop == map_rare && simpler.count == 1) copy_input(&simpler, 0, simpler.count++);
+
+  bool spreads = false;
+  for (int32_t i = 0; i < simpler.count; i++)
+    spreads |= simpler.repeats[i] && !(is_cheap && i == 1);
+  if (simpler.length < LANES) {
+    map_joined(loop, &simpler);
+  } else if (spreads) {
+    map_spread(loop, &simpler);
   } else {
-    maps[job->kind](job);
+    loop(&simpler);
   }
 }

@@ -27,7 +27,7 @@ void lw_mean_planes(const lw_block *block) {
                step = block->input_step[LW_CHANNEL];
   const bool has_single = cells / LANES % 2;
   const word_lanes rest = last_lanes(cells % LANES);
-  const vec scale = vec_splat(1.0F / (float)cells);
+  const vec scale = vec_splat(block->pooling == LW_SUM ? 1 : 1.0F / (float)cells);
   const float *plane = block->input, *const last =
                                          lw_from(plane, (size_t)(block->planes - 1) * step);
   float *output = block->output;

@@ -32,6 +32,7 @@ INLINE reduction first_try(const lw_block *block) {
 
 /* How many cells along one axis an output's average counts. */
 static inline float divisor(const lw_block *block, int along, int32_t output) {
+  if (block->pooling == LW_SUM) return 1;
   return (float)lw_averaged_cells(&block->axis[along], output,
                                   block->pooling == LW_AVERAGE_WITH_PADDING);
 }

@@ -3,9 +3,9 @@
 #ifndef LW_METAL_DEVICE_H
 #define LW_METAL_DEVICE_H
 
+#include "base/report.h"
 #include "metal/api.h"
 #include "metal/job.h"
-#include "base/report.h"
 
 typedef enum {
   LW_SHADER_PACK,

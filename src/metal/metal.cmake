@@ -17,7 +17,7 @@ add_custom_command(
   VERBATIM)
 
 list(APPEND common_sources
-  src/metal/api.c src/metal/device.c src/metal/operator.c src/metal/plan.c ${embedded_shaders})
+  src/metal/api.c src/metal/device.c src/metal/operator.c src/metal/backend.c ${embedded_shaders})
 
 # Elsewhere, only the tests' mock can stand behind these. A program with no window gets a device
 # only if it links CoreGraphics.

@@ -1,7 +1,5 @@
 #include "metal/operator.h"
-#include "base/memory.h"
 #include "cpu/conv/conv.h"
-#include "metal/metal.h"
 
 #include <string.h>
 
@@ -29,27 +27,11 @@ static lw_metal_op describe(lw_shader shader, const lw_geometry *geometry, int32
       .shader = shader, .dtype = geometry->dtype, .job = job, .batch = geometry->batch};
 }
 
-static lw_status keep(lw_op_request *request, const lw_metal_op *op) {
-  lw_metal_op *kept = lw_allocate(sizeof *kept);
-  if (!kept) return lw_fail_to_allocate(request->report);
-  *kept = *op;
-  request->op = &kept->op;
-  return LW_OK;
-}
-
-lw_status lw_make_metal_pool(lw_op_request *request, lw_pooling pooling,
-                             const lw_geometry *geometry) {
-  lw_metal_op op =
-      describe(pooling == LW_MAXIMUM ? LW_SHADER_MAXIMUM : LW_SHADER_AVERAGE, geometry, 1);
-  op.job.counts_padding = pooling == LW_AVERAGE_WITH_PADDING;
-  return keep(request, &op);
-}
-
 /* Made up to whole vectors of the CPU, which prepares them. */
-static lw_status new_zeros(const lw_op_request *request, uint64_t count, lw_object *buffer,
+static lw_status new_zeros(const lw_metal_request *request, uint64_t count, lw_object *buffer,
                            float **floats) {
   const uint64_t bytes = lw_whole_lines(count * sizeof(float));
-  LW_TRY(lw_gpu_add_buffer(request->report, request->gpu_buffers, bytes, true, buffer));
+  LW_TRY(lw_gpu_add_buffer(request->graph->report, request->buffers, bytes, true, buffer));
   *floats = memset(lw_mtl_contents(*buffer), 0, (size_t)bytes);
   return LW_OK;
 }
@@ -61,7 +43,7 @@ static const lw_winograd *find_tile(const lw_kernels *kernels, int32_t kernel) {
 }
 
 /* `weights` has `tap` floats for each tap, and the result as many for each point. */
-static lw_status prepare_winograd(const lw_op_request *request, const float *weights, size_t tap,
+static lw_status prepare_winograd(const lw_metal_request *request, const float *weights, size_t tap,
                                   lw_metal_op *op) {
   lw_metal_job *job = &op->job;
   const lw_winograd *tile = find_tile(request->kernels, job->axis[LW_X].kernel);
@@ -76,7 +58,7 @@ static lw_status prepare_winograd(const lw_op_request *request, const float *wei
                               (uint64_t)lw_max(job->input_slices, job->output_slices);
   op->tiles_per_pass =
       lw_min(lw_max((int32_t)(SCRATCH_BYTES / tile_bytes), LW_METAL_BLOCK_TILES), op->tiles);
-  op->op.scratch_bytes = tile_bytes * (uint64_t)op->tiles_per_pass;
+  op->scratch_bytes = tile_bytes * (uint64_t)op->tiles_per_pass;
 
   float *transformed;
   LW_TRY(new_zeros(request, (uint64_t)op->points * tap, &op->transformed, &transformed));
@@ -91,7 +73,7 @@ static lw_status prepare_winograd(const lw_op_request *request, const float *wei
 
 /* Weights are [tap][input][group][output], with inputs and outputs made up to fours by zeros.
  * Depthwise ones have one input and one group. */
-static lw_status upload(const lw_op_request *request, const lw_filter *filter, lw_metal_op *op) {
+static lw_status upload(const lw_metal_request *request, const lw_filter *filter, lw_metal_op *op) {
   const lw_metal_job *job = &op->job;
   const bool is_depthwise = op->shader == LW_SHADER_DEPTHWISE;
   const size_t outputs = (size_t)job->outputs, group_width = 4 * (size_t)job->output_slices;
@@ -131,19 +113,21 @@ static lw_shader choose_shader(const lw_filter *filter, const lw_geometry *geome
   return inputs == 1 ? LW_SHADER_DEPTHWISE : LW_SHADER_DIRECT;
 }
 
-lw_status lw_make_metal_conv(lw_op_request *request, const lw_weights *weights, lw_filter *filter,
-                             const lw_geometry *geometry, lw_algorithm algorithm) {
-  LW_TRY(lw_widen_filter(request, weights, filter));
-  const lw_shader shader = choose_shader(filter, geometry, algorithm);
-  lw_metal_op op = describe(shader, geometry, shader == LW_SHADER_DEPTHWISE ? 1 : filter->groups);
-  void *pool = objc_autoreleasePoolPush();
-  const lw_gpu_buffers *earlier = *request->gpu_buffers;
-  lw_status status = upload(request, filter, &op);
-  if (status == LW_OK) status = keep(request, &op);
-  if (status != LW_OK) lw_gpu_drop_buffers(request->gpu_buffers, earlier);
-  objc_autoreleasePoolPop(pool);
-  lw_release(filter->widened);
-  return status;
+lw_status lw_make_metal_op(const lw_metal_request *request, const lw_node *node, lw_metal_op *op) {
+  const lw_geometry geometry = lw_geometry_of(node);
+  if (!lw_has_trait(node->kind, LW_HAS_FILTER)) {
+    *op =
+        describe(node->kind == LW_OP_MAXPOOL ? LW_SHADER_MAXIMUM : LW_SHADER_AVERAGE, &geometry, 1);
+    op->job.counts_padding = node->attributes->count_padding;
+    return LW_OK;
+  }
+  lw_filter filter = lw_filter_of(node);
+  LW_TRY(lw_load_filter(request->graph, node, &filter));
+  const lw_algorithm algorithm =
+      node->kind == LW_OP_DWCONV ? LW_ALGORITHM_DIRECT : node->attributes->algorithm;
+  const lw_shader shader = choose_shader(&filter, &geometry, algorithm);
+  *op = describe(shader, &geometry, shader == LW_SHADER_DEPTHWISE ? 1 : filter.groups);
+  return upload(request, &filter, op);
 }
 
 void lw_encode_op(const lw_gpu_pass *pass, const lw_metal_op *op, lw_object input, lw_object output,

@@ -2,11 +2,12 @@
 #ifndef LW_METAL_OPERATOR_H
 #define LW_METAL_OPERATOR_H
 
+#include "graph/graph.h"
+#include "kernels/kernels.h"
 #include "metal/device.h"
-#include "cpu/op.h"
 
 typedef struct {
-  lw_op op;         /* has no `run`, and its scratch is on the GPU */
+  uint64_t scratch_bytes;
   lw_shader shader; /* for Winograd, the source transform */
   lw_dtype dtype;
   lw_metal_job job;
@@ -15,7 +16,16 @@ typedef struct {
   lw_object weights, biases, transformed; /* the plan owns them */
 } lw_metal_op;
 
-/* Winograd needs two scratch buffers, each of op.scratch_bytes. */
+typedef struct {
+  lw_graph *graph;
+  const lw_kernels *kernels; /* the CPU's, which prepare weights */
+  lw_gpu_buffers **buffers;
+} lw_metal_request;
+
+/* Of a convolution or pooling. */
+lw_status lw_make_metal_op(const lw_metal_request *request, const lw_node *node, lw_metal_op *op);
+
+/* Winograd needs two scratch buffers, each of scratch_bytes. */
 void lw_encode_op(const lw_gpu_pass *pass, const lw_metal_op *op, lw_object input, lw_object output,
                   const lw_object scratch[2]);
 

@@ -16,6 +16,7 @@ INLINE vec vec_load_half(const uint16_t *from) {
 INLINE void vec_store_half(uint16_t *to, vec value) {
   _mm_storeu_si128((__m128i_u *)to, _mm256_cvtps_ph(value, _MM_FROUND_TO_NEAREST_INT));
 }
+INLINE vec vec_sqrt(vec a) { return _mm256_sqrt_ps(a); }
 INLINE vec vec_splat(float value) { return _mm256_set1_ps(value); }
 INLINE vec vec_madd(vec a, vec b, vec c) { return _mm256_fmadd_ps(a, b, c); }
 /* On NaN, x86 gives its second operand. */

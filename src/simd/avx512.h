@@ -17,6 +17,7 @@ INLINE void vec_store_half(uint16_t *to, vec value) {
   _mm256_storeu_si256((__m256i_u *)to,
                       _mm512_maskz_cvtps_ph(0xFFFF, value, _MM_FROUND_TO_NEAREST_INT));
 }
+INLINE vec vec_sqrt(vec a) { return _mm512_sqrt_ps(a); }
 INLINE vec vec_splat(float value) { return _mm512_set1_ps(value); }
 INLINE vec vec_madd(vec a, vec b, vec c) { return _mm512_fmadd_ps(a, b, c); }
 /* On NaN, x86 gives its second operand. */

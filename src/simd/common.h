@@ -25,6 +25,38 @@ INLINE vec vec_mul(vec a, vec b) { return a * b; }
 INLINE vec vec_div(vec a, vec b) { return a / b; }
 INLINE float vec_first(vec a) { return ((float_lanes)to_bits(a))[0]; }
 
+/* Engines build a constant anew wherever it is used, unless it looks like a variable. */
+INLINE vec held(uint32_t bits) {
+  vec value = from_bits((word_lanes){0} + bits);
+  HIDE_VALUE(value);
+  return value;
+}
+
+INLINE vec vec_constant(float value) {
+  uint32_t bits;
+  memcpy(&bits, &value, sizeof bits);
+  return held(bits);
+}
+
+/* A mask has every bit set in the lanes where something holds. No comparison holds of NaN. */
+INLINE float_lanes to_lanes(vec a) { return (float_lanes)to_bits(a); }
+INLINE word_lanes vec_equal(vec a, vec b) { return (word_lanes)(to_lanes(a) == to_lanes(b)); }
+INLINE word_lanes vec_less(vec a, vec b) { return (word_lanes)(to_lanes(a) < to_lanes(b)); }
+INLINE word_lanes vec_at_most(vec a, vec b) { return (word_lanes)(to_lanes(a) <= to_lanes(b)); }
+INLINE vec vec_keep(word_lanes mask, vec a) { return from_bits(mask & to_bits(a)); }
+INLINE vec vec_select(word_lanes mask, vec chosen, vec otherwise) {
+  return from_bits((mask & to_bits(chosen)) | (~mask & to_bits(otherwise)));
+}
+
+INLINE vec vec_abs(vec a) { return vec_keep(to_bits(held(0x7FFFFFFF)), a); }
+INLINE vec vec_copy_sign(vec magnitude, vec sign) {
+  return vec_select(to_bits(held(0x7FFFFFFF)), magnitude, sign);
+}
+
+INLINE vec vec_from_integers(signed_lanes integers) {
+  return from_bits((word_lanes) __builtin_convertvector(integers, float_lanes));
+}
+
 /* Zero where `a` is subnormal. */
 INLINE vec vec_flush(vec a) {
   return from_bits(to_bits(a) & (word_lanes)((to_bits(a) & 0x7F800000) != 0));

@@ -20,6 +20,7 @@ INLINE vec vec_load_half(const uint16_t *from) {
 INLINE void vec_store_half(uint16_t *to, vec value) {
   vst1_u16(to, vreinterpret_u16_f16(vcvt_f16_f32(value)));
 }
+INLINE vec vec_sqrt(vec a) { return vsqrtq_f32(a); }
 INLINE vec vec_splat(float value) { return vdupq_n_f32(value); }
 INLINE vec vec_madd(vec a, vec b, vec c) { return vfmaq_f32(c, a, b); }
 INLINE vec vec_max_quick(vec a, vec b) { return vmaxq_f32(a, b); }

@@ -14,6 +14,7 @@ INLINE vec vec_load(const float *from) {
   return value;
 }
 INLINE void vec_store(float *to, vec value) { memcpy((char *)to, &value, sizeof value); }
+INLINE vec vec_sqrt(vec a) { return __builtin_sqrtf(a); }
 INLINE vec vec_splat(float value) { return value; }
 INLINE vec vec_madd(vec a, vec b, vec c) { return a * b + c; }
 INLINE bool vec_any_nan(vec a) { return __builtin_isnan(a); }

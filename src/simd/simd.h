@@ -3,7 +3,7 @@
  *
  *   vec, LANES, REGISTERS       the vector of floats, its length, and how many the processor holds
  *   vec_load, vec_store         at any address
- *   vec_splat
+ *   vec_splat, vec_sqrt
  *   vec_madd(a, b, c)           a * b + c, in one step if FUSES_MADD
  *   vec_max(a, b)               NaN if either is
  *   vec_max_quick(a, b)         NaN if a is; if QUICK_MAX_KEEPS_NAN, also if b is

@@ -5,13 +5,6 @@ typedef struct {
   vec magnitude, exponent, smallest, overflow, lift, weights, offset, ones, signs;
 } half_constants;
 
-/* Engines build a constant anew wherever it is used, unless it looks like a variable. */
-INLINE vec held(uint32_t bits) {
-  vec value = from_bits((word_lanes){0} + bits);
-  HIDE_VALUE(value);
-  return value;
-}
-
 INLINE half_constants make_half_constants(void) {
   return (half_constants){.half_fields = held(0x8FFF8FFF),
                           .half_exponent = held(0x7C007C00),

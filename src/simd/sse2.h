@@ -9,6 +9,7 @@ typedef __m128 vec;
 
 INLINE vec vec_load(const float *from) { return _mm_loadu_ps(from); }
 INLINE void vec_store(float *to, vec value) { _mm_storeu_ps(to, value); }
+INLINE vec vec_sqrt(vec a) { return _mm_sqrt_ps(a); }
 INLINE vec vec_splat(float value) { return _mm_set1_ps(value); }
 INLINE vec vec_madd(vec a, vec b, vec c) { return _mm_add_ps(_mm_mul_ps(a, b), c); }
 /* On NaN, x86 gives its second operand. */

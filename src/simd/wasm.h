@@ -12,6 +12,7 @@ typedef float vec __attribute__((vector_size(16)));
 
 INLINE vec vec_load(const float *from) { return (vec)wasm_v128_load(from); }
 INLINE void vec_store(float *to, vec value) { wasm_v128_store(to, (v128_t)value); }
+INLINE vec vec_sqrt(vec a) { return (vec)wasm_f32x4_sqrt((v128_t)a); }
 INLINE vec vec_splat(float value) { return (vec)wasm_f32x4_splat(value); }
 INLINE bool vec_any_nan(vec a) { return wasm_v128_any_true(wasm_f32x4_ne((v128_t)a, (v128_t)a)); }
 

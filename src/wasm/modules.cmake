@@ -3,9 +3,9 @@
 # Linking above -O1 would run Emscripten's own wasm-opt; the build script runs a pinned one instead.
 set(CMAKE_C_FLAGS_RELEASE "-DNDEBUG")
 
-set(task_loop ${PROJECT_SOURCE_DIR}/src/graph/run.c)
+set(task_loop ${PROJECT_SOURCE_DIR}/src/cpu/run.c)
 list(REMOVE_ITEM common_sources ${task_loop})
-file(GLOB wasm_sources CONFIGURE_DEPENDS src/wasm/*.c)
+file(GLOB wasm_sources CONFIGURE_DEPENDS src/wasm/*.c src/binding/*.c src/metal/absent.c)
 add_library(common OBJECT ${common_sources} ${wasm_sources})
 target_compile_options(common PRIVATE -Oz)
 

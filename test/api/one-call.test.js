@@ -72,7 +72,8 @@ describe.each(operators)('$op', ({ toSpec, common }) => {
   test("takes ONNX Runtime's dims, and ignores a tensor's other properties", () => {
     const toOnnx = ({ data, shape }) => ({ data, dims: shape, type: 'float32', size: data.length });
     const filter = job.filter && toOnnx(job.filter);
-    assertClose(runJob(lw, { ...job, input: toOnnx(job.input), filter }), expected);
+    const input = { ...toOnnx(job.input), layout: 'nhwc' };
+    assertClose(runJob(lw, { ...job, input, filter }), expected);
   });
 
   test.each(Object.entries(STORAGE))('takes %s', (name, convert) => {

@@ -1,6 +1,6 @@
 #include "network.h"
-#include "check.h"
 #include "base/report.h"
+#include "check.h"
 
 #include <string.h>
 

@@ -11,7 +11,7 @@ const LENGTH = 2 ** 18;
 /** The memory of a plan, to the nearest whole tensor. Its two ports are left out. */
 function tensorsHeldBy(build) {
   const before = lw.bytesInUse;
-  const plan = lw.compile((g) => build(g, g.input([LENGTH])));
+  const plan = lw.compile((g) => build(g, g.input([LENGTH])), { skip: ['fuse-elementwise'] });
   const held = lw.bytesInUse - before;
   plan.dispose();
   expect(lw.bytesInUse).toBe(before);
@@ -32,7 +32,7 @@ test('residual blocks need three', () => {
 test('values that are needed together each keep their own', () => {
   const branches = (g, x) =>
     [1, 2, 3, 4, 5, 6].map((factor) => g.mul(x, factor)).reduce((a, b) => g.sub(a, b));
-  expect([6, 7]).toContain(tensorsHeldBy(branches));
+  expect(tensorsHeldBy(branches)).toBe(6);
 });
 
 test('reshapes and values that nothing reads take no room', () => {

@@ -135,9 +135,11 @@ describe.each(LAYOUTS)('in %s', (layout) => {
       'an addition that broadcasts',
       (g, x) => g.add(pointwise(g, x), randomTensor([x.shape[3]], 5)),
     ],
-    ['a subtraction', (g, x, y) => g.sub(y, pointwise(g, x))],
     ['a value added to itself', (g, x, _, y = pointwise(g, x)) => g.add(y, y)],
-    ['a value with two readers', (g, x, _, y = pointwise(g, x)) => g.mul(g.activate(y, 'relu'), y)],
+    [
+      'a value with two readers',
+      (g, x, _, y = pointwise(g, x)) => [g.activate(y, 'relu'), g.mul(y, y)],
+    ],
     ['a value that is an output', (g, x, _, y = pointwise(g, x)) => [g.activate(y, 'relu'), y]],
     [
       'a value whose reshaping is an output',

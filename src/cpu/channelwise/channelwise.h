@@ -4,6 +4,7 @@
 #ifndef LW_CHANNELWISE_H
 #define LW_CHANNELWISE_H
 
+#include "cpu/lowering.h"
 #include "cpu/view.h"
 
 /* What the lanes of a vector hold. */
@@ -30,7 +31,7 @@ typedef struct {
   int band_axis;
   size_t staged_output, kernel_scratch; /* byte offsets in scratch; the staged input comes first */
   size_t vector_weights;                /* floats of weights for each vector */
-  float *weights;
+  const float *weights;
 } lw_channelwise;
 
 static inline bool lw_stages_output(const lw_channelwise *op) {
@@ -42,7 +43,7 @@ static inline bool lw_stages_output(const lw_channelwise *op) {
 typedef struct {
   lw_block_kernel *kernel;
   lw_route route;
-  size_t lane_weights; /* floats to leave for each lane, which the operator then fills */
+  size_t lane_weights; /* floats for each lane, which the operator then packs */
   bool adds_halves;    /* the kernel is lw_half_depthwise_for's, and the weights are halves */
   bool is_separable;   /* the kernel needs lw_block's scratch */
   lw_pooling pooling;
@@ -51,9 +52,14 @@ typedef struct {
 /* The route that fills every lane with channels or bands. */
 lw_route lw_vector_route(const lw_geometry *geometry, int32_t lanes);
 
-/* Sets request->op. */
-lw_status lw_make_channelwise(lw_op_request *request, const lw_geometry *geometry,
-                              const lw_channelwise_needs *needs);
+/* Adds the node's step. NULL on failure. */
+lw_channelwise *lw_add_channelwise(const lw_lowering *job, const lw_geometry *geometry,
+                                   const lw_channelwise_needs *needs);
+
+/* For a convolution whose groups have one input each. */
+lw_status lw_add_depthwise(const lw_lowering *job, const lw_geometry *geometry);
+
+lw_status lw_add_pooling(const lw_lowering *job, lw_geometry geometry, lw_pooling pooling);
 
 /* The output channel that a lane computes. */
 int32_t lw_lane_channel(const lw_channelwise *op, int32_t vector, int32_t lane);

@@ -1,14 +1,12 @@
-#include "metal/metal.h"
+#include "base/memory.h"
 #include "cpu/channelwise/channelwise.h"
 #include "graph/filter.h"
-#include "base/memory.h"
 
 /* For each vector of channels: its bias, then its taps row by row. */
-static void pack_weights(const lw_channelwise *op, const lw_filter *filter, size_t taps) {
+static void pack_floats(const lw_channelwise *op, const lw_filter *filter, size_t taps, float *to) {
   const lw_kernels *kernels = op->kernels;
   const size_t lanes = (size_t)kernels->lanes, vector_bytes = lanes * sizeof(float);
   const size_t tap_bytes = filter->tap_step * sizeof(float);
-  float *to = op->weights;
   for (int32_t vector = 0; vector < op->vectors; vector++, to += op->vector_weights) {
     const bool taps_touch = filter->tap_step == 1;
     lw_lane_copy copy = {(void *)filter->data,  {0},        taps_touch ? 1 : taps, tap_bytes,
@@ -29,8 +27,8 @@ static void pack_weights(const lw_channelwise *op, const lw_filter *filter, size
   }
 }
 
-static void pack_half_weights(const lw_channelwise *op, const lw_filter *filter, size_t taps) {
-  uint16_t *to = (uint16_t *)op->weights;
+static void pack_halves(const lw_channelwise *op, const lw_filter *filter, size_t taps,
+                        uint16_t *to) {
   for (int32_t vector = 0; vector < op->vectors; vector++) {
     const size_t first = (size_t)lw_lane_channel(op, vector, 0);
     for (size_t row = 0; row <= taps; row++, to += LW_HALF_LANES) {
@@ -53,40 +51,44 @@ static lw_route choose_route(const lw_geometry *geometry, int32_t lanes) {
   enum { CACHE_FLOATS = 8192, TILE_WIDTH = 8 };
   const lw_axis *y = &geometry->axis[LW_Y], *x = &geometry->axis[LW_X];
   const lw_route route = lw_vector_route(geometry, lanes);
-  const int32_t room = CACHE_FLOATS / (geometry->channels & -geometry->channels);
+  const int32_t room = CACHE_FLOATS / (geometry->input_pitch & -geometry->input_pitch);
   const int64_t lines = lw_min(y->kernel, y->in) *
                         (int64_t)lw_min((TILE_WIDTH - 1) * lw_min(x->stride, 2) + x->kernel, x->in);
-  const bool is_crowded = geometry->channels % LW_CROWDED_CHANNELS == 0 && lines > room;
+  const bool is_crowded = geometry->input_pitch % LW_CROWDED_CHANNELS == 0 && lines > room;
   return route == LW_ROUTE_IN_PLACE && is_crowded ? LW_ROUTE_COPIED : route;
 }
 
-lw_status lw_make_depthwise(lw_op_request *request, const lw_filter *filter,
-                            const lw_geometry *geometry) {
-  const size_t taps = (size_t)filter->size[LW_Y] * (size_t)filter->size[LW_X];
-  const bool adds_halves = request->half_depthwise && geometry->dtype == LW_FLOAT16 &&
-                           geometry->layout == LW_LAYOUT_NHWC &&
-                           geometry->output_channels == geometry->channels &&
-                           geometry->channels >= LW_HALF_LANES;
-  const lw_channelwise_needs needs = {
-      .kernel = adds_halves ? request->half_depthwise : request->kernels->depthwise,
-      .route = adds_halves ? LW_ROUTE_IN_PLACE : choose_route(geometry, request->kernels->lanes),
-      .lane_weights = 1 + taps,
-      .adds_halves = adds_halves};
-  LW_TRY(lw_make_channelwise(request, geometry, &needs));
-  (adds_halves ? pack_half_weights : pack_weights)((const lw_channelwise *)request->op, filter,
-                                                   taps);
+static lw_status pack_weights(const lw_lowering *job, const void *context, void *packed) {
+  const lw_channelwise *op = context;
+  lw_filter filter = lw_filter_of(job->node);
+  LW_TRY(lw_load_filter(job->graph, job->node, &filter));
+  const size_t taps = (size_t)filter.size[LW_Y] * (size_t)filter.size[LW_X];
+  if (op->kernel == job->kernels->depthwise) {
+    pack_floats(op, &filter, taps, packed);
+  } else {
+    pack_halves(op, &filter, taps, packed);
+  }
   return LW_OK;
 }
 
-lw_status lw_make_dwconv(lw_op_request *request, const lw_weights *weights,
-                         const lw_window_options *options) {
-  lw_filter filter;
-  lw_geometry geometry;
-  LW_TRY(lw_check_convolution(request, weights, LW_DEPTHWISE, options, &filter, &geometry));
-  LW_IF_METAL(request->gpu_buffers,
-              lw_make_metal_conv(request, weights, &filter, &geometry, LW_ALGORITHM_DIRECT));
-  LW_TRY(lw_widen_filter(request, weights, &filter));
-  const lw_status status = lw_make_depthwise(request, &filter, &geometry);
-  lw_release(filter.widened);
-  return status;
+lw_status lw_add_depthwise(const lw_lowering *job, const lw_geometry *geometry) {
+  lw_block_kernel *const half_kernel = job->program->cpu.half_depthwise;
+  const bool adds_halves =
+      half_kernel && geometry->dtype == LW_FLOAT16 && geometry->layout == LW_LAYOUT_NHWC &&
+      geometry->output_channels == geometry->channels && geometry->channels >= LW_HALF_LANES;
+  const lw_channelwise_needs needs = {
+      .kernel = adds_halves ? half_kernel : job->kernels->depthwise,
+      .route = adds_halves ? LW_ROUTE_IN_PLACE : choose_route(geometry, job->kernels->lanes),
+      .lane_weights = 1 + (size_t)geometry->axis[LW_Y].kernel * (size_t)geometry->axis[LW_X].kernel,
+      .adds_halves = adds_halves};
+  lw_channelwise *op = lw_add_channelwise(job, geometry, &needs);
+  if (!op) return job->graph->status;
+  /* These two routes have the same channels in each lane. */
+  const lw_route route = op->route == LW_ROUTE_COPIED ? LW_ROUTE_IN_PLACE : op->route;
+  const lw_identity identity =
+      lw_mix(lw_weights_identity(job->node), adds_halves ? LW_PACKED_HALF_LANES : LW_PACKED_LANES);
+  op->weights =
+      lw_pack(job, lw_mix(identity, route),
+              (uint64_t)op->vectors * op->vector_weights * sizeof(float), pack_weights, op);
+  return job->graph->status;
 }

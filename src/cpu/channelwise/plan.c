@@ -1,6 +1,6 @@
 /* Chooses the route and the block size of a channelwise operator. */
-#include "cpu/channelwise/channelwise.h"
 #include "base/memory.h"
+#include "cpu/channelwise/channelwise.h"
 
 /* Sizes in bytes, from measurement. Blocks are staged in the second-level cache. */
 enum {
@@ -155,22 +155,21 @@ static void lay_out_scratch(lw_channelwise *op, bool is_separable) {
   op->op.scratch_bytes = bytes + (uint64_t)op->scratch_rows * columns * pixel;
 }
 
-lw_status lw_make_channelwise(lw_op_request *request, const lw_geometry *geometry,
-                              const lw_channelwise_needs *needs) {
-  const int32_t lanes = needs->adds_halves ? LW_HALF_LANES : request->kernels->lanes,
+lw_channelwise *lw_add_channelwise(const lw_lowering *job, const lw_geometry *geometry,
+                                   const lw_channelwise_needs *needs) {
+  const int32_t lanes = needs->adds_halves ? LW_HALF_LANES : job->kernels->lanes,
                 channels = geometry->output_channels;
   const lw_route route = needs->route;
   const int32_t vectors = route == LW_ROUTE_BANDS || route == LW_ROUTE_PLANAR
                               ? channels
                               : lw_divide_up(channels, lanes);
-  const uint64_t head = lw_whole_lines(sizeof(lw_channelwise));
   const uint64_t vector_weights =
       (uint64_t)needs->lane_weights * (uint64_t)(needs->adds_halves ? lanes / 2 : lanes);
-  lw_channelwise *op = lw_allocate(head + (uint64_t)vectors * vector_weights * sizeof(float));
-  if (!op) return lw_fail_to_allocate(request->report);
+  lw_channelwise *op = lw_add_op(job, sizeof *op, LW_PACKED_WEIGHTS);
+  if (!op) return NULL;
 
-  *op = (lw_channelwise){.op.run = lw_run_channelwise,
-                         .kernels = request->kernels,
+  *op = (lw_channelwise){.op = {.run = lw_run_channelwise, .epilogue = op->op.epilogue},
+                         .kernels = job->kernels,
                          .kernel = needs->kernel,
                          .pooling = needs->pooling,
                          .geometry = *geometry,
@@ -178,12 +177,10 @@ lw_status lw_make_channelwise(lw_op_request *request, const lw_geometry *geometr
                          .lanes = lanes,
                          .multiplier = channels / geometry->channels,
                          .vectors = vectors,
-                         .vector_weights = (size_t)vector_weights,
-                         .weights = lw_to(op, (size_t)head)};
-  cut_into_tasks(op, needs->is_separable, request->threads);
+                         .vector_weights = (size_t)vector_weights};
+  cut_into_tasks(op, needs->is_separable, job->threads);
   lay_out_scratch(op, needs->is_separable);
-  lw_accept_fusion(request, &op->op, &op->geometry.clamp);
-  return LW_OK;
+  return op;
 }
 
 int32_t lw_lane_channel(const lw_channelwise *op, int32_t vector, int32_t lane) {

@@ -1,27 +1,6 @@
-#include "metal/metal.h"
 #include "cpu/channelwise/channelwise.h"
-
-static lw_status check_pool(lw_op_request *request, lw_pooling *pooling,
-                            const lw_pool_options *pool, const lw_window_options *options,
-                            lw_geometry *geometry) {
-  LW_TRY(lw_settle_layout(request, options->layout));
-  const bool has_padding = options->padding != LW_PADDING_EXPLICIT || options->pad_before[0] ||
-                           options->pad_before[1] || options->pad_after[0] || options->pad_after[1];
-  if (has_padding && !(options->strides[0] && options->strides[1])) {
-    /* Frameworks disagree here: PyTorch and Keras step by the window, ONNX by 1. */
-    return LW_REFUSE(request->report, "strides must be given when pooling has padding");
-  }
-  const lw_window window = {"window",
-                            {pool->window[0], pool->window[1]},
-                            {pool->window[0], pool->window[1]},
-                            lw_channels(request->input.shape, request->input.layout),
-                            pool->ceil};
-  /* Zeros round the input are the same as padding only to an average that counts all of it. */
-  if (*pooling == LW_MAXIMUM || (*pooling == LW_AVERAGE && has_padding)) request->margins = NULL;
-  LW_TRY(lw_slide_window(request, &window, options, geometry));
-  if (request->folds_margins) *pooling = LW_AVERAGE_WITH_PADDING;
-  return LW_OK;
-}
+#include "cpu/operators.h"
+#include "graph/emit.h"
 
 /* With no weights, every plane of an NCHW batch is just another channel. */
 static void merge_planes(lw_geometry *geometry) {
@@ -72,9 +51,8 @@ static lw_channelwise_needs choose_kernel(const lw_kernels *kernels, lw_geometry
     }
     /* Where a pixel is a long enough run by itself, one pass down a single column does it all. */
     if (geometry->layout == LW_LAYOUT_NHWC && geometry->channels >= 512) {
-      *y = (lw_axis){
-          .in = cells, .out = 1, .kernel = cells, .stride = 1, .dilation = 1, .padded = cells};
-      *x = (lw_axis){.in = 1, .out = 1, .kernel = 1, .stride = 1, .dilation = 1, .padded = 1};
+      *y = lw_whole_axis(cells);
+      *x = lw_whole_axis(1);
     }
   }
 
@@ -104,18 +82,48 @@ static bool pairs_halves(const lw_geometry *geometry, int32_t lanes) {
          always_holds_input(&geometry->axis[LW_X]);
 }
 
-lw_status lw_make_pool(lw_op_request *request, lw_pooling pooling, const lw_pool_options *pool,
-                       const lw_window_options *options) {
-  lw_geometry geometry;
-  LW_TRY(check_pool(request, &pooling, pool, options, &geometry));
-  LW_IF_METAL(request->gpu_buffers, lw_make_metal_pool(request, pooling, &geometry));
+lw_status lw_add_pooling(const lw_lowering *job, lw_geometry geometry, lw_pooling pooling) {
   merge_planes(&geometry);
-  if (pooling == LW_MAXIMUM && pairs_halves(&geometry, request->kernels->lanes)) {
+  if (pooling == LW_MAXIMUM && pairs_halves(&geometry, job->kernels->lanes)) {
     pooling = LW_MAXIMUM_OF_HALVES;
     geometry.dtype = LW_FLOAT32;
-    geometry.output_channels = geometry.channels /= 2;
+    geometry.input_pitch = geometry.output_pitch = geometry.output_channels = geometry.channels /=
+        2;
   }
-  lw_channelwise_needs needs = choose_kernel(request->kernels, &geometry, pooling);
+  lw_channelwise_needs needs = choose_kernel(job->kernels, &geometry, pooling);
   needs.pooling = pooling;
-  return lw_make_channelwise(request, &geometry, &needs);
+  lw_add_channelwise(job, &geometry, &needs);
+  return job->graph->status;
+}
+
+static lw_status add_pool_node(const lw_lowering *job) {
+  const lw_node *node = job->node;
+  const lw_pooling average = node->attributes->count_padding ? LW_AVERAGE_WITH_PADDING : LW_AVERAGE;
+  return lw_add_pooling(job, lw_geometry_of(node),
+                        node->kind == LW_OP_MAXPOOL ? LW_MAXIMUM : average);
+}
+
+/* Halves are widened a window at a time, with a vector for each cell. Under a very large window,
+ * the whole input takes less room. */
+lw_status lw_lower_pool(const lw_lowering *job) {
+  const lw_node *node = job->node;
+  const int32_t *window = node->attributes->window;
+  if (node->inputs[0]->type.dtype == LW_FLOAT32 || (int64_t)window[LW_Y] * window[LW_X] <= 1 << 14)
+    return add_pool_node(job);
+  lw_lowering part = *job;
+  const lw_node *widen =
+      lw_make_node(job->graph, LW_OP_CAST, node->inputs, 1, &(lw_attributes){.dtype = LW_FLOAT32});
+  const lw_node *pool =
+      widen ? lw_make_node(job->graph, node->kind, widen->outputs, 1, node->attributes) : NULL;
+  lw_node *narrow = pool ? lw_make_node(job->graph, LW_OP_CAST, pool->outputs, 1,
+                                        &(lw_attributes){.dtype = LW_FLOAT16})
+                         : NULL;
+  if (!narrow) return job->graph->status;
+  narrow->outputs[0] = node->outputs[0];
+  part.node = widen;
+  LW_TRY(lw_lower_map(&part));
+  part.node = pool;
+  LW_TRY(add_pool_node(&part));
+  part.node = narrow;
+  return lw_lower_map(&part);
 }

@@ -10,25 +10,24 @@ typedef struct {
 
 static void compute(const task *job, const lw_region *region, int32_t channels, int32_t planes) {
   const lw_channelwise *op = job->op;
-  lw_block block = {.axis = {region->axis[LW_Y], region->axis[LW_X]},
-                    .input = region->input.data,
-                    .output = region->output.data,
-                    .channels = channels,
-                    .planes = planes,
-                    .clamp = op->geometry.clamp,
-                    .weights = op->weights + (size_t)job->vectors.begin * op->vector_weights,
-                    .scratch = lw_to(job->scratch, op->kernel_scratch),
-                    .scratch_rows = op->scratch_rows,
-                    .pooling = op->pooling};
+  lw_block block = {
+      .axis = {region->axis[LW_Y], region->axis[LW_X]},
+      .input = region->input.data,
+      .output = region->output.data,
+      .channels = channels,
+      .planes = planes,
+      .clamp = op->geometry.clamp,
+      .weights = op->weights ? op->weights + (size_t)job->vectors.begin * op->vector_weights : NULL,
+      .scratch = lw_to(job->scratch, op->kernel_scratch),
+      .scratch_rows = op->scratch_rows,
+      .pooling = op->pooling};
   for (int i = LW_Y; i <= LW_CHANNEL; i++) {
     block.input_step[i] = region->input.step[i];
     block.output_step[i] = region->output.step[i];
   }
   op->kernel(&block);
-  const lw_epilogue pooling_clamp = {.clamp =
-                                         op->vector_weights == 0 ? block.clamp : (lw_clamp){0}};
-  lw_finish_view(op->kernels, &pooling_clamp, NULL, &region->output,
-                 (lw_range){0, channels * planes});
+  if (op->vector_weights == 0 && block.clamp.enabled)
+    lw_clamp_view(op->kernels, block.clamp, &region->output, (lw_range){0, channels * planes});
 }
 
 /* The same region in scratch. */
@@ -132,5 +131,5 @@ void lw_run_channelwise(const lw_op *base, const lw_buffers *buffers, int32_t in
   } else {
     run_staged(&job, &region, channels);
   }
-  lw_finish_view(op->kernels, &base->epilogue, buffers, &region.output, channels);
+  lw_finish_view(base->epilogue, 0, buffers, &region.output, channels);
 }

@@ -21,17 +21,6 @@
 /* With fewer, ordinary windows are too often quiet by chance, and would be redone directly. */
 enum { FEWEST_WINOGRAD_INPUTS = 4 };
 
-bool lw_has_whole_weights(const lw_filter *filter) {
-  /* Either outputs or taps come first in every order. */
-  const size_t by_output = (size_t)filter->outputs * filter->output_step,
-               by_tap = (size_t)(filter->size[LW_Y] * filter->size[LW_X]) * filter->tap_step;
-  for (size_t i = 0; i < by_output || i < by_tap; i++) {
-    const float weight = filter->data[i];
-    if (__builtin_fabsf(weight) < 0x1p23F && weight != (float)(int32_t)weight) return false;
-  }
-  return true;
-}
-
 static float transform_cost(int32_t lanes) {
 #ifdef __wasm__
   /* Without vectors, engines run the transforms much worse than the product. */
@@ -51,8 +40,7 @@ static float product_cost(float rows, float filter_vectors, float filter_bytes) 
 
 /* Estimates each algorithm's time for one group, and takes the least. Larger tiles need fewer
  * products per output, but waste more at the edges and have larger filters to read and to make. */
-const lw_winograd *lw_choose_algorithm(const lw_conv *op, const lw_filter *filter,
-                                       const lw_conv_options *options) {
+const lw_winograd *lw_choose_algorithm(const lw_conv *op, const lw_attributes *options) {
   const lw_axis *y = &op->geometry.axis[LW_Y], *x = &op->geometry.axis[LW_X];
   const bool is_forced = options->algorithm == LW_ALGORITHM_WINOGRAD;
   if (options->algorithm == LW_ALGORITHM_DIRECT || !lw_suits_winograd(op->geometry.axis))
@@ -90,7 +78,7 @@ const lw_winograd *lw_choose_algorithm(const lw_conv *op, const lw_filter *filte
     least = cost;
     best = tile;
   }
-  return best && !is_forced && lw_has_whole_weights(filter) ? NULL : best;
+  return best;
 }
 
 /* In place, each row of outputs is a product of its own, and all the cells under a block are

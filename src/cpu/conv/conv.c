@@ -1,28 +1,12 @@
 /* Makes a dense convolution: its algorithm, its blocks and its memory. */
 #include "cpu/conv/conv.h"
-#include "metal/metal.h"
 #include "base/memory.h"
+#include "cpu/channelwise/channelwise.h"
+#include "cpu/operators.h"
 
 /* A block's matrices stay in the second-level cache, unless that leaves them too few rows to be
  * worth a pass over the filter. */
 enum { BLOCK_BYTES = 256 << 10, FEWEST_ROWS = 48, FEWEST_TILES = 16 };
-
-bool lw_suits_winograd(const lw_axis axis[2]) {
-  const lw_axis *y = &axis[LW_Y], *x = &axis[LW_X];
-  return (x->kernel == 3 || x->kernel == 5) && y->kernel == x->kernel && y->stride == 1 &&
-         x->stride == 1 && y->dilation == 1 && x->dilation == 1;
-}
-
-static lw_status check_algorithm(lw_report *report, lw_algorithm algorithm, const lw_axis axis[2]) {
-  const lw_axis *y = &axis[LW_Y], *x = &axis[LW_X];
-  LW_TRY(lw_check_choice(report, "algorithm", (int)algorithm, LW_ALGORITHM_WINOGRAD));
-  if (algorithm != LW_ALGORITHM_WINOGRAD || lw_suits_winograd(axis)) return LW_OK;
-  return LW_REFUSE(
-      report,
-      "algorithm 'winograd' needs a 3x3 or 5x5 filter with strides and dilations of 1, "
-      "not a %dx%d filter with strides [%d, %d] and dilations [%d, %d]",
-      y->kernel, x->kernel, y->stride, x->stride, y->dilation, x->dilation);
-}
 
 /* Pointwise windows ignore rows, so the image may as well be a single one. */
 static void join_rows(lw_axis axis[2]) {
@@ -103,65 +87,40 @@ static void choose_blocks(lw_conv *op, int32_t threads) {
   op->op.tasks = blocks * op->slices;
 }
 
-static lw_status make_dense(lw_op_request *request, const lw_filter *filter,
-                            const lw_geometry *geometry, const lw_conv_options *options) {
-  const int32_t lanes = request->kernels->lanes;
-  lw_conv conv = {.op.run = lw_run_conv,
-                  .kernels = request->kernels,
-                  .geometry = *geometry,
-                  .groups = filter->groups};
-  conv.inputs = geometry->channels / conv.groups;
-  conv.outputs = geometry->output_channels / conv.groups;
-  conv.columns = lw_max(conv.outputs, lanes);
-  conv.vectors = lw_divide_up(conv.columns, lanes);
-  conv.depth = filter->size[LW_Y] * filter->size[LW_X] * conv.inputs;
-  conv.winograd = lw_choose_algorithm(&conv, filter, options);
-  conv.reads_in_place = lw_should_read_in_place(&conv);
-  if (lw_is_pointwise(geometry->axis)) join_rows(conv.geometry.axis);
-  choose_blocks(&conv, request->threads);
-
-  const uint64_t side = conv.winograd ? (uint64_t)lw_winograd_side(conv.winograd) : 0;
-  const uint64_t row =
-      (uint64_t)conv.groups * (uint64_t)conv.vectors * (uint64_t)lanes * sizeof(float);
-  const uint64_t bias = lw_whole_lines(sizeof conv), direct = bias + lw_whole_lines(row);
-  const uint64_t transformed = direct + lw_whole_lines(row * (uint64_t)conv.depth);
-  lw_conv *op = lw_allocate(transformed + side * side * (uint64_t)conv.inputs * row);
-  if (!op) return lw_fail_to_allocate(request->report);
-  *op = conv;
-  op->bias = lw_to(op, (size_t)bias);
-  op->filter = lw_to(op, (size_t)direct);
-  op->transformed = lw_to(op, (size_t)transformed);
-  lw_pack_conv(op, filter);
-  lw_accept_fusion(request, &op->op, &op->geometry.clamp);
-  return LW_OK;
+static lw_status add_dense(const lw_lowering *job, const lw_filter *filter,
+                           const lw_geometry *geometry) {
+  lw_conv *op = lw_add_op(job, sizeof *op, LW_PACKED_WEIGHTS);
+  if (!op) return job->graph->status;
+  const lw_attributes *options = job->node->attributes;
+  op->op.run = lw_run_conv;
+  op->kernels = job->kernels;
+  op->geometry = *geometry;
+  op->groups = filter->groups;
+  op->inputs = geometry->channels / op->groups;
+  op->outputs = geometry->output_channels / op->groups;
+  op->columns = lw_max(op->outputs, job->kernels->lanes);
+  op->vectors = lw_divide_up(op->columns, job->kernels->lanes);
+  op->depth = filter->size[LW_Y] * filter->size[LW_X] * op->inputs;
+  bool has_whole_weights;
+  LW_TRY(lw_pack_filter(job, op, &has_whole_weights));
+  if (options->algorithm == LW_ALGORITHM_WINOGRAD || !has_whole_weights)
+    op->winograd = lw_choose_algorithm(op, options);
+  op->reads_in_place = lw_should_read_in_place(op);
+  if (lw_is_pointwise(geometry->axis)) join_rows(op->geometry.axis);
+  choose_blocks(op, job->threads);
+  return op->winograd ? lw_transform_filter(job, op) : LW_OK;
 }
 
-lw_status lw_make_conv(lw_op_request *request, const lw_weights *weights,
-                       const lw_conv_options *conv, const lw_window_options *options) {
-  lw_filter filter;
-  lw_geometry geometry;
-  if (conv->groups < 0)
-    return LW_REFUSE(request->report, "groups must be 1 or more, not %d", conv->groups);
-  LW_TRY(
-      lw_check_convolution(request, weights, lw_max(conv->groups, 1), options, &filter, &geometry));
-  LW_TRY(check_algorithm(request->report, conv->algorithm, geometry.axis));
-  LW_IF_METAL(request->gpu_buffers,
-              lw_make_metal_conv(request, weights, &filter, &geometry, conv->algorithm));
-  LW_TRY(lw_widen_filter(request, weights, &filter));
+lw_status lw_lower_conv(const lw_lowering *job) {
+  const lw_filter filter = lw_filter_of(job->node);
+  const lw_geometry geometry = lw_geometry_of(job->node);
   /* A group of one input channel is depthwise, and much faster so unless it has many outputs. That
    * copies the input for each output, which a stride would mostly waste. */
   const int32_t vectors = filter.groups == 1 && geometry.axis[LW_X].stride > 1 ? 1 : 2;
   const bool is_depthwise = filter.groups == geometry.channels &&
-                            conv->algorithm != LW_ALGORITHM_WINOGRAD &&
-                            filter.outputs / filter.groups < vectors * request->kernels->lanes;
-  lw_status status;
-  if (is_depthwise) {
-    status = lw_make_depthwise(request, &filter, &geometry);
-  } else if (lw_suits_planar_product(&filter, &geometry)) {
-    status = lw_make_planar_product(request, &filter, &geometry);
-  } else {
-    status = make_dense(request, &filter, &geometry, conv);
-  }
-  lw_release(filter.widened);
-  return status;
+                            job->node->attributes->algorithm != LW_ALGORITHM_WINOGRAD &&
+                            filter.outputs / filter.groups < vectors * job->kernels->lanes;
+  if (is_depthwise || job->node->kind == LW_OP_DWCONV) return lw_add_depthwise(job, &geometry);
+  return (lw_suits_planar_product(&filter, &geometry) ? lw_add_planar_product
+                                                      : add_dense)(job, &filter, &geometry);
 }

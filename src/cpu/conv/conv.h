@@ -3,6 +3,7 @@
 #ifndef LW_CONV_H
 #define LW_CONV_H
 
+#include "cpu/lowering.h"
 #include "cpu/view.h"
 #include "graph/filter.h"
 
@@ -20,7 +21,7 @@ typedef struct {
   size_t staged_input, staged_output, products, spare_tile, uneven; /* byte offsets in scratch */
   /* Each holds its groups one after another. Winograd keeps the direct filter for the outputs
    * that it would spoil. */
-  float *bias, *filter, *transformed;
+  const float *bias, *filter, *transformed;
 } lw_conv;
 
 /* One group of a block, as float pixels with adjacent channels. */
@@ -69,20 +70,15 @@ static inline int32_t lw_whole_panels(const lw_conv *op) {
 lw_range lw_vectors_of(const lw_conv *op, lw_range panels);
 lw_range lw_columns_of(const lw_conv *op, lw_range panels);
 
-bool lw_suits_winograd(const lw_axis axis[2]);
-
-/* Direct sums of whole numbers are exact, so 'auto' keeps such a filter from Winograd. */
-bool lw_has_whole_weights(const lw_filter *filter);
-
 /* The Winograd tile to use, or NULL for direct convolution. */
-const lw_winograd *lw_choose_algorithm(const lw_conv *op, const lw_filter *filter,
-                                       const lw_conv_options *options);
+const lw_winograd *lw_choose_algorithm(const lw_conv *op, const lw_attributes *options);
 
 /* Whether a direct convolution is better off not copying each window. */
 bool lw_should_read_in_place(const lw_conv *op);
 
-/* Fills bias, filter and transformed, none of which depends on the geometry. */
-void lw_pack_conv(const lw_conv *op, const lw_filter *filter);
+/* The first sets bias and filter, and the second transformed. None depends on the image's size. */
+lw_status lw_pack_filter(const lw_lowering *job, lw_conv *op, bool *has_whole_weights);
+lw_status lw_transform_filter(const lw_lowering *job, lw_conv *op);
 
 /* Whether each output's window is one input pixel, at the same place. */
 bool lw_is_pointwise(const lw_axis axis[2]);
@@ -122,8 +118,8 @@ uint64_t lw_uneven_scratch_bytes(const lw_conv *op);
 
 /* A 1x1 convolution of planes that is better done with pixels in the lanes. */
 bool lw_suits_planar_product(const lw_filter *filter, const lw_geometry *geometry);
-lw_status lw_make_planar_product(lw_op_request *request, const lw_filter *filter,
-                                 const lw_geometry *geometry);
+lw_status lw_add_planar_product(const lw_lowering *job, const lw_filter *filter,
+                                const lw_geometry *geometry);
 
 void lw_run_conv(const lw_op *base, const lw_buffers *buffers, int32_t index);
 

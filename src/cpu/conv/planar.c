@@ -1,8 +1,8 @@
 /* A 1x1 convolution of NCHW is already a matrix product: the filter times the input's planes. With
  * few inputs to a pixel, that saves transposing the output, which would cost nearly as much. */
+#include "base/memory.h"
 #include "cpu/conv/conv.h"
 #include "cpu/map/epilogue.h"
-#include "base/memory.h"
 
 enum { MOST_INPUTS = 256, FEWEST_PIXELS = 256, BLOCK_BYTES = 128 << 10 };
 
@@ -11,7 +11,7 @@ typedef struct {
   const lw_kernels *kernels;
   lw_clamp clamp;
   int32_t inputs, outputs, pixels, blocks;
-  float *filter; /* each output's weights and then its bias, which meets a row of ones */
+  const float *filter; /* each output's weights and then its bias, which meets a row of ones */
 } planar_product;
 
 bool lw_suits_planar_product(const lw_filter *filter, const lw_geometry *geometry) {
@@ -56,7 +56,7 @@ static void run_block(const lw_op *base, const lw_buffers *buffers, int32_t inde
   const lw_gemm gemm = {.a = op->filter,
                         .a_step = (inputs + 1) * sizeof(float),
                         .b = panels,
-                        .c = (float *)buffers->output +
+                        .c = (float *)buffers->outputs[0] +
                              (size_t)index * (size_t)op->outputs * plane + first,
                         .c_step = plane * sizeof(float),
                         .depth = inputs + 1,
@@ -64,52 +64,64 @@ static void run_block(const lw_op *base, const lw_buffers *buffers, int32_t inde
                         .columns = columns,
                         .vectors = {0, lw_divide_up(columns, kernels->lanes)},
                         .clamp = op->clamp};
-  const float *input = (const float *)buffers->input + (size_t)index * inputs * plane + first;
+  const float *input = (const float *)buffers->inputs[0] + (size_t)index * inputs * plane + first;
   for (size_t row = 0; row < inputs; row++)
     pack_row(kernels, &gemm, input + row * plane, row, panels);
   kernels->repeat(&(float){1}, 1, (size_t)columns, ones);
   pack_row(kernels, &gemm, ones, inputs, panels);
   kernels->multiply(&gemm);
-  lw_map result = {
-      .to = gemm.c, .to_step = gemm.c_step, .length = (size_t)columns, .runs = (size_t)op->outputs};
-  if (base->epilogue.adds) result.from[1] = lw_addend_at(buffers, gemm.c);
-  lw_finish_runs(kernels, &base->epilogue, result);
+  lw_finish_runs(base->epilogue, 0, buffers,
+                 (lw_map){.to = gemm.c,
+                          .to_step = gemm.c_step,
+                          .length = (size_t)columns,
+                          .runs = (size_t)op->outputs});
 }
 
-lw_status lw_make_planar_product(lw_op_request *request, const lw_filter *filter,
-                                 const lw_geometry *geometry) {
-  const int32_t depth = geometry->channels + 1, lanes = request->kernels->lanes;
+static size_t filter_vectors(const planar_product *op) {
+  return (size_t)lw_divide_up(op->outputs * (op->inputs + 1), op->kernels->lanes);
+}
+
+static lw_status pack_rows(const lw_lowering *job, const void *context, void *packed) {
+  const planar_product *op = context;
+  lw_filter filter = lw_filter_of(job->node);
+  LW_TRY(lw_load_filter(job->graph, job->node, &filter));
+  float *to = packed;
+  op->kernels->zero(to, filter_vectors(op) * (size_t)op->kernels->lanes);
+  for (size_t output = 0; output < (size_t)op->outputs; output++) {
+    for (size_t input = 0; input < (size_t)op->inputs; input++)
+      *to++ = filter.data[output * filter.output_step + input * filter.input_step];
+    *to++ = filter.bias ? filter.bias[output] : 0;
+  }
+  op->kernels->flush_subnormals(packed, filter_vectors(op));
+  return LW_OK;
+}
+
+lw_status lw_add_planar_product(const lw_lowering *job, const lw_filter *filter,
+                                const lw_geometry *geometry) {
+  const int32_t depth = geometry->channels + 1, lanes = job->kernels->lanes;
   const int32_t pixels = geometry->axis[LW_Y].out * geometry->axis[LW_X].out;
   const float cost =
       (float)geometry->batch * (float)pixels * (float)depth * (float)filter->outputs / (float)lanes;
   const int32_t cached = BLOCK_BYTES / (int32_t)sizeof(float) / depth;
   const int32_t shared =
-      pixels / lw_divide_up(lw_wanted_tasks(request->threads, cost), geometry->batch);
+      pixels / lw_divide_up(lw_wanted_tasks(job->threads, cost), geometry->batch);
   const int32_t blocks = lw_max(pixels / lw_max(lw_min(cached, shared), FEWEST_PIXELS / 2), 1);
-  const int32_t vectors = lw_divide_up(filter->outputs * depth, lanes);
-  const size_t head = (size_t)lw_whole_lines(sizeof(planar_product));
-  planar_product *op = lw_allocate(head + (uint64_t)vectors * (uint64_t)lanes * sizeof(float));
-  if (!op) return lw_fail_to_allocate(request->report);
+  planar_product *op = lw_add_op(job, sizeof *op, LW_PACKED_WEIGHTS);
+  if (!op) return job->graph->status;
 
   const uint64_t row_bytes =
       (uint64_t)(pixels / blocks) * sizeof(float) + (uint64_t)4 * LW_CACHE_LINE;
-  *op = (planar_product){
-      {run_block, geometry->batch * blocks, (uint64_t)(depth + 1) * row_bytes, .cost = cost},
-      request->kernels,
-      geometry->clamp,
-      geometry->channels,
-      filter->outputs,
-      pixels,
-      blocks,
-      lw_to(op, head)};
-  float *to = op->filter;
-  request->kernels->zero(to, (size_t)vectors * (size_t)lanes);
-  for (size_t output = 0; output < (size_t)op->outputs; output++) {
-    for (size_t input = 0; input < (size_t)op->inputs; input++)
-      *to++ = filter->data[output * filter->output_step + input * filter->input_step];
-    *to++ = filter->bias ? filter->bias[output] : 0;
-  }
-  request->kernels->flush_subnormals(op->filter, (size_t)vectors);
-  lw_accept_fusion(request, &op->op, &op->clamp);
-  return LW_OK;
+  *op = (planar_product){{run_block, geometry->batch * blocks, (uint64_t)(depth + 1) * row_bytes,
+                          cost, op->op.epilogue},
+                         job->kernels,
+                         geometry->clamp,
+                         geometry->channels,
+                         filter->outputs,
+                         pixels,
+                         blocks,
+                         NULL};
+  op->filter =
+      lw_pack(job, lw_mix(lw_weights_identity(job->node), LW_PACKED_ROWS),
+              (uint64_t)filter_vectors(op) * (uint64_t)lanes * sizeof(float), pack_rows, op);
+  return job->graph->status;
 }

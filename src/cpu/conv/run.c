@@ -57,13 +57,10 @@ void lw_run_conv(const lw_op *base, const lw_buffers *buffers, int32_t index) {
   }
 
   /* The product can add and clamp in registers, if it has no clamp of its own to apply first. */
-  lw_epilogue rest = base->epilogue;
   part.clamp = op->geometry.clamp;
-  if (rest.adds && !op->winograd && !lw_conv_stages_output(op) && !part.clamp.enabled) {
-    part.addend = lw_addend_at(buffers, part.region.output.data);
-    part.clamp = rest.clamp;
-    rest.adds = rest.clamp.enabled = false;
-  }
+  if (!op->winograd && !lw_conv_stages_output(op) && !part.clamp.enabled)
+    part.addend = lw_addend_at(base->epilogue, buffers, part.region.output.data);
+  if (part.addend) part.clamp = base->epilogue->links[0].clamp;
   (op->winograd ? lw_convolve_by_winograd : lw_convolve_directly)(&part);
 
   const lw_range columns = lw_columns_of(op, part.panels);
@@ -73,5 +70,5 @@ void lw_run_conv(const lw_op *base, const lw_buffers *buffers, int32_t index) {
     part.region.output.data += (size_t)columns.begin * sizeof(float);
     lw_unstage(kernels, &block.output, channels, &part.region.output);
   }
-  lw_finish_view(kernels, &rest, buffers, &block.output, channels);
+  lw_finish_view(base->epilogue, part.addend ? 1 : 0, buffers, &block.output, channels);
 }

@@ -1,19 +1,37 @@
-/* Applies the operators that were fused into another, to outputs that are still in cache. */
+/* Applies a chain of links to floats that are still in cache. */
 #ifndef LW_EPILOGUE_H
 #define LW_EPILOGUE_H
 
 #include "cpu/view.h"
 
-/* Finishes the runs at job.to where they lie. An addend is at job.from[1], with the same steps. */
-void lw_finish_runs(const lw_kernels *kernels, const lw_epilogue *epilogue, lw_map job);
+/* Runs of floats. One that repeats has a single float for each run. */
+typedef struct {
+  const float *first;
+  size_t step;
+  bool repeats;
+} lw_operand_runs;
 
-/* Finishes some channels of a view of floats, which lies in the output if there is an addend. */
-void lw_finish_view(const lw_kernels *kernels, const lw_epilogue *epilogue,
-                    const lw_buffers *buffers, const lw_view *view, lw_range channels);
+/* `result` gives `to`, its step, and the length and count of the runs. */
+void lw_apply_links(const lw_kernels *kernels, const lw_link *links, int32_t count,
+                    const lw_operand_runs *inputs, lw_map result);
 
-/* The addend's counterpart of a place in the output. */
-static inline const float *lw_addend_at(const lw_buffers *buffers, const void *output) {
-  return lw_from(buffers->second, (size_t)((const char *)output - (const char *)buffers->output));
-}
+/* These accept NULL for no epilogue, and skip its first `done` links. */
+
+/* Finishes runs of the output where they lie. Unless the epilogue is flat, each is in a row of its
+ * own, and those follow each other. */
+void lw_finish_runs(const lw_epilogue *epilogue, int32_t done, const lw_buffers *buffers,
+                    lw_map runs);
+
+/* Finishes some channels of a view of the output. */
+void lw_finish_view(const lw_epilogue *epilogue, int32_t done, const lw_buffers *buffers,
+                    const lw_view *view, lw_range channels);
+
+/* Clamps some channels of any view of floats. */
+void lw_clamp_view(const lw_kernels *kernels, lw_clamp clamp, const lw_view *view,
+                   lw_range channels);
+
+/* If the first link adds a tensor that is laid out like the output: its counterpart of `output`. */
+const float *lw_addend_at(const lw_epilogue *epilogue, const lw_buffers *buffers,
+                          const void *output);
 
 #endif

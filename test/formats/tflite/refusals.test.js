@@ -136,24 +136,15 @@ describe('a corrupt model is refused:', () => {
     [/has 36 bytes of data/, tensor(1, { shape: [65536, 65536, 1, 9] })],
     [/negative size/, tensor(0, { shape: [-1, 4, 6, 3] })],
     [/17 dimensions, past the limit of 16/, tensor(0, { shape: Array(17).fill(1) })],
-    [/257 inputs or outputs, past the limit/, operator({ inputs: Array(257).fill(0) })],
     [
-      /8193 operators, past the limit/,
-      withTables((_, graph) => (graph[3] = Array(8193).fill(table()))),
+      /100001 operators, past the limit/,
+      withTables((_, graph) => (graph[3] = Array(100001).fill(table()))),
     ],
     [
-      /32769 tensors, past the limit/,
-      withTables((_, graph) => (graph[0] = Array(32769).fill(table()))),
-    ],
-    [
-      /declared as \[1, 4, 6, 2\], but comes out as \[1, 4, 6, 3\]/,
-      tensor(3, { shape: [1, 4, 6, 2] }),
+      /400001 tensors, past the limit/,
+      withTables((_, graph) => (graph[0] = Array(400001).fill(table()))),
     ],
     [/operator 0 \(CONV_2D\): input 1 is missing/, operator({ inputs: [0] })],
-    [
-      /limit of 65536 in all/,
-      ports({ operators: Array(257).fill({ code: 2, inputs: Array(256).fill(0), outputs: [3] }) }),
-    ],
     [/4 inputs and 1 outputs/, operator({ inputs: [0, 1, 2, 2] })],
     [/3 inputs and 0 outputs/, operator({ outputs: [] })],
     [/options of another operator/, operator({ optionsType: 5 })],
@@ -166,6 +157,7 @@ describe('a corrupt model is refused:', () => {
     [/CONV_2D.*bias/, fileOf(conv(undefined, undefined, floats(2)))],
     [/MAX_POOL_2D/, opFile('MAX_POOL_2D', [image()], [], [VALID, 1, 1, 9, 9])],
     [/\(ADD\)/, opFile('ADD', [image(), floats(2)], IMAGE)],
+    [/ADD.*dtypes differ/, opFile('ADD', [image(), ints([1])], IMAGE)],
     [/RESHAPE/, opFile('RESHAPE', [image(), ints([5, -1])], [])],
     [/short list of integers/, opFile('RESHAPE', [image(), floats(2)], [])],
     [/axis 4 is outside rank 4/, opFile('MEAN', [image(), ints([4])], [])],
@@ -217,7 +209,7 @@ describe('a model that lanewise cannot run is refused:', () => {
       { shape: IMAGE, operands: [], operator: { code: 999 } },
     ];
     const list =
-      'TANH, GELU, custom operator MaxUnpooling2D, CONV_2D with fused TANH, builtin operator 999, UINT8 tensors, INT8 tensors';
+      'TANH, GELU, UINT8 tensors, INT8 tensors, custom operator MaxUnpooling2D, CONV_2D with fused TANH, builtin operator 999';
     expectRefused('unsupported-model', fileOf(...lacking), new RegExp(`it uses ${list}$`));
   });
 
@@ -230,8 +222,6 @@ describe('a model that lanewise cannot run is refused:', () => {
     [/without elements/, unary({ shape: [0, 3] })],
     [/variable tensors/, unary({ more: [undefined, 1] })],
     [/weights in another file/, unary({ more: [...Array(6), 1] })],
-    [/arithmetic on INT32/, opFile('ADD', [image(), ints([1])], IMAGE)],
-    [/CONV_2D whose input 1 is not a constant/, fileOf(conv(input(3, 1, 1, 3)))],
     [/shuffled weights/, opFile('FULLY_CONNECTED', [input(1, 3), floats(2, 3)], [1, 2], [NONE, 1])],
     [
       /both align_corners and half/,

@@ -14,6 +14,7 @@ __m512 _mm512_cvtph_ps(__m256i_u halves) { RETURN_LANES(__m512, (float)half_valu
 __m512 _mm512_fmadd_ps(__m512 a, __m512 b, __m512 c) {
   RETURN_LANES(__m512, fmaf(a[i], b[i], c[i]));
 }
+__m512 _mm512_sqrt_ps(__m512 a) { RETURN_LANES(__m512, sqrtf(a[i])); }
 __m512 _mm512_max_ps(__m512 a, __m512 b) { RETURN_LANES(__m512, a[i] > b[i] ? a[i] : b[i]); }
 __m512 _mm512_min_ps(__m512 a, __m512 b) { RETURN_LANES(__m512, a[i] < b[i] ? a[i] : b[i]); }
 

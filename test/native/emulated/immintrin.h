@@ -26,6 +26,7 @@ __m512 _mm512_set1_ps(float value);
 __m512 _mm512_cvtph_ps(__m256i_u halves);
 __m256i_u _mm512_maskz_cvtps_ph(uint16_t mask, __m512 a, int rounding);
 __m512 _mm512_fmadd_ps(__m512 a, __m512 b, __m512 c);
+__m512 _mm512_sqrt_ps(__m512 a);
 __m512 _mm512_max_ps(__m512 a, __m512 b);
 __m512 _mm512_min_ps(__m512 a, __m512 b);
 __m512 _mm512_mask_max_ps(__m512 kept, uint16_t mask, __m512 a, __m512 b);

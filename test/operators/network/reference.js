@@ -156,11 +156,12 @@ const depthToSpace = onImage(({ size, pixel }, { blockSize: block }) => {
 
 /** The cells behind one output, with their weights. TFLite finds the place in float32. */
 function resizeTaps(from, to, output, { mode, corners = 'half-pixel' }) {
-  const scale = fround(corners === 'align' && to > 1 ? (from - 1) / (to - 1) : from / to);
+  const isAligned = corners === 'align' && to > 1;
+  const [cells, outputs] = isAligned ? [from - 1, to - 1] : [from, to];
   const offset = corners === 'half-pixel' ? 0.5 : 0;
-  const scaled = fround((output + offset) * scale);
   if (mode === 'nearest')
-    return [[min((corners === 'align' ? round : floor)(scaled), from - 1), 1]];
+    return [[(isAligned ? round : floor)(((output + offset) * cells) / outputs), 1]];
+  const scaled = fround((output + offset) * fround(cells / outputs));
   const place = min(max(scaled - offset, 0), from - 1);
   const share = place - floor(place);
   return [

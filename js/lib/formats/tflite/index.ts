@@ -1,0 +1,24 @@
+/** `lanewise/tflite`: runs .tflite files. */
+import { compileFile } from '../../models/model.ts';
+import type { AnyData, Lanewise, Model, ModelOptions, Shape, TensorData } from '../../types.ts';
+import { readFile } from './file.ts';
+import { modelOf } from './translate.ts';
+
+export type TfliteOptions = ModelOptions;
+
+/**
+ * Gives a model with the file's inputs and outputs, in its order and under its names. The model
+ * keeps no reference to `file`. A refusal has the code 'invalid-model', 'unsupported-model' or
+ * 'out-of-memory'.
+ */
+export function compileTflite<
+  Data extends AnyData = TensorData,
+  Known extends Shape | null = Shape,
+>(
+  lw: Lanewise,
+  file: ArrayBufferLike | ArrayBufferView,
+  options?: TfliteOptions,
+): Model<Data, Known> {
+  const read = (bytes: Uint8Array) => modelOf(readFile(bytes));
+  return compileFile('compileTflite', [lw, file, options], [], read) as Model<Data, Known>;
+}
