@@ -14,6 +14,12 @@ const TFLITE_READER = {
   },
 };
 
+/** @type {import('esbuild').BuildOptions} */
+const ONNX_READER = {
+  entryPoints: ['js/lib/formats/onnx/index.ts'],
+  banner: { js: '/*! Includes part of pbf, copyright Mapbox, under the BSD 3-Clause License */' },
+};
+
 /**
  * The loader's bundles differ in where they find a module: see `imports` in
  * js/lib/loading/package.json. `exports` in package.json says which bundler gets which.
@@ -36,6 +42,8 @@ const LIBRARY_BUNDLES = {
     define: { 'import.meta.url': 'moduleUrl' },
     banner: { js: '"use strict";const moduleUrl=require("node:url").pathToFileURL(__filename);' },
   },
+  'dist/onnx.js': { ...ONNX_READER, platform: 'neutral', format: 'esm' },
+  'dist/onnx.cjs': { ...ONNX_READER, platform: 'node', format: 'cjs' },
   'dist/tflite.js': { ...TFLITE_READER, platform: 'neutral', format: 'esm' },
   'dist/tflite.cjs': { ...TFLITE_READER, platform: 'node', format: 'cjs' },
 };

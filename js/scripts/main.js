@@ -72,6 +72,11 @@ const tasks = {
   // The suites that compile C for this machine need no WebAssembly.
   jest: () => withDependencies(async () => {}).then(launchJest),
   fuzz: () => launch([process.execPath, 'test/fuzz/main.js']),
+  async 'check:onnx'() {
+    await build();
+    const script = inProject('test/formats/onnx/node-cases.js');
+    await launch([process.execPath, script], process.env.INIT_CWD);
+  },
   'bench:sweep': () => buildAndLaunch('bench/sweep/main.ts'),
   bench: () => buildAndLaunch('bench/main.ts'),
   async 'bench:native'() {
