@@ -405,6 +405,61 @@ typedef enum {
   LW_OP_LAYER_NORM,
   LW_OP_RMS_NORM, /* the same with no mean taken off */
 
+  /* Indices are int32 or int64. A negative one counts from the end, and one that is still outside
+   * is moved to the nearest end. */
+  LW_OP_GATHER,          /* (x, indices) along `axis`; the first `count` axes of both are a batch */
+  LW_OP_GATHER_ELEMENTS, /* (x, indices): each index replaces its own coordinate along `axis` */
+  /* (x, indices): each row of indices holds coordinates in x, after a batch of `count` axes. */
+  LW_OP_GATHER_ND,
+  /* (x, indices, updates): x with the updates where those two would read, in order, by `reduction`.
+   */
+  LW_OP_SCATTER_ELEMENTS,
+  LW_OP_SCATTER_ND, /* has no batch */
+  /* (indices, off, on): a new `axis` of `count` elements. An index outside it gives only `off`. */
+  LW_OP_ONE_HOT,
+  LW_OP_TRIANGULAR, /* zeros above diagonal `count` of each matrix, or below it if `upper` */
+  LW_OP_RANGE,      /* (start, step): `count` values */
+
+  /* Along `axis`. */
+  LW_OP_CUMULATIVE_SUM, /* exclusive, reverses */
+  LW_OP_ARG_MAX,        /* these two give int64, and prefer NaN: keeps_dimensions, takes_last */
+  LW_OP_ARG_MIN,
+  /* Two results: the `count` largest or `smallest` values in order, and their int64 indices. The
+   * first of equals comes first, and NaN is largest. */
+  LW_OP_TOP_K,
+
+  /* These give an int64 list of the largest size that it could have, filled up with zeros, and an
+   * int32 scalar that says how many entries count. */
+  LW_OP_NON_ZERO, /* [rank, elements], a column of coordinates for each; a scalar has rank 1 here */
+  /* (boxes [B, N, 4], scores [B, C, N]): rows of (batch, class, box), at most `count` for a class.
+   * A box needs a score over `beta` (-infinity for any) and an intersection over union of at most
+   * `alpha` with each better one that is kept. It is two opposite corners, unless `centred`. */
+  LW_OP_NON_MAX_SUPPRESSION,
+
+  /* (x, int32 indices [n, taps], weights [n, taps]): n weighted sums along `axis`. What has a
+   * weight of 0 is not read. */
+  LW_OP_RESAMPLE,
+  /* (x, grid [N, H, W, 2]): x at each (column, row) of the grid, on which it spans -1 to 1. x is
+   * NCHW unless `layout` says otherwise. interpolation; border (zeros, edge or reflect); corners
+   * (half-pixel or align) */
+  LW_OP_GRID_SAMPLE,
+  /* (x, bias): x / (bias + alpha * s)^beta, where s is the sum of the squares of x and of before[0]
+   * and after[0] neighbours along `axis`. */
+  LW_OP_LOCAL_RESPONSE_NORM,
+
+  /* ONNX's recurrent layers, of T steps, a batch of B, D directions and H units. `gates` is the
+   * input times W, plus biases, and R is a constant. The second direction runs backwards, as does
+   * an only one that `reverses`. `alpha`, unless 0, bounds the input of each gate. Past its int32
+   * length, a sequence keeps its state and gives zeros. The results are Y [T, D, B, H] and the last
+   * states.
+   *
+   * (gates [T, B, D, 4H], R [D, 4H, H], h? [D, B, H], c? [D, B, H], peepholes? [D, 3H], lengths?
+   * [B]) gives Y, h and c. The gates are input, output, forget and cell. couples_gates */
+  LW_OP_LSTM,
+  /* (gates [T, B, D, 3H], R [D, 3H, H], R's bias? [D, 3H], h?, lengths?) gives Y and h. The gates
+   * are update, reset and hidden. resets_after */
+  LW_OP_GRU,
+
   LW_OPERATORS,
 } lw_operator;
 
@@ -416,6 +471,12 @@ typedef enum {
   LW_BORDER_SYMMETRIC, /* b a | a b c */
   LW_BORDER_WRAP,      /* b c | a b c */
 } lw_border;
+
+typedef enum {
+  LW_INTERPOLATION_LINEAR,
+  LW_INTERPOLATION_NEAREST, /* the even one of two */
+  LW_INTERPOLATION_CUBIC,   /* Keys's, with a = -0.75 */
+} lw_interpolation;
 
 typedef struct {
   int32_t count, at[LW_MAX_RANK];
@@ -447,6 +508,16 @@ typedef struct {
   bool runs_once;
   bool nearest;
   lw_corners corners;
+  lw_interpolation interpolation;
+
+  lw_operator reduction; /* LW_OP_NONE to replace; or add, mul, maximum or minimum */
+  bool takes_last;       /* of equal values, and not the first */
+  bool exclusive;        /* a sum leaves its own element out */
+  bool reverses;         /* runs from the end */
+  bool smallest, upper;
+  bool centred;       /* a box is its centre and then its size */
+  bool couples_gates; /* the forget gate is 1 minus the input gate */
+  bool resets_after;  /* the reset gate scales the product with R, and not the state */
 } lw_attributes;
 
 #define LW_ABSENT (-1)

@@ -6,6 +6,10 @@
 #include <string.h>
 
 /* Each ends with NULL. */
+static const char *const interpolations[] = {[LW_INTERPOLATION_LINEAR] = "linear",
+                                             [LW_INTERPOLATION_NEAREST] = "nearest",
+                                             [LW_INTERPOLATION_CUBIC] = "cubic",
+                                             NULL};
 static const char *const borders[] = {
     [LW_BORDER_CONSTANT] = "constant",   [LW_BORDER_EDGE] = "edge", [LW_BORDER_REFLECT] = "reflect",
     [LW_BORDER_SYMMETRIC] = "symmetric", [LW_BORDER_WRAP] = "wrap", NULL};
@@ -68,6 +72,16 @@ static const attribute attributes[] = {
     ATTRIBUTE("runsOnce", runs_once, BOOLEAN, NULL),
     ATTRIBUTE("nearest", nearest, BOOLEAN, NULL),
     ATTRIBUTE("corners", corners, INTEGERS, corner_names),
+    ATTRIBUTE("interpolation", interpolation, INTEGERS, interpolations),
+    ATTRIBUTE("reduction", reduction, OPERATOR, NULL),
+    ATTRIBUTE("takesLast", takes_last, BOOLEAN, NULL),
+    ATTRIBUTE("exclusive", exclusive, BOOLEAN, NULL),
+    ATTRIBUTE("reverses", reverses, BOOLEAN, NULL),
+    ATTRIBUTE("smallest", smallest, BOOLEAN, NULL),
+    ATTRIBUTE("upper", upper, BOOLEAN, NULL),
+    ATTRIBUTE("centred", centred, BOOLEAN, NULL),
+    ATTRIBUTE("couplesGates", couples_gates, BOOLEAN, NULL),
+    ATTRIBUTE("resetsAfter", resets_after, BOOLEAN, NULL),
 };
 
 static const char *operator_name(int32_t kind) {

@@ -29,6 +29,22 @@ static lw_lowerer *const lowerers[LW_OPERATORS] = {
     [LW_OP_LOG_SOFTMAX] = lw_lower_lines,
     [LW_OP_LAYER_NORM] = lw_lower_lines,
     [LW_OP_RMS_NORM] = lw_lower_lines,
+    [LW_OP_GATHER] = lw_lower_indexing,
+    [LW_OP_GATHER_ELEMENTS] = lw_lower_indexing,
+    [LW_OP_GATHER_ND] = lw_lower_indexing,
+    [LW_OP_SCATTER_ELEMENTS] = lw_lower_indexing,
+    [LW_OP_SCATTER_ND] = lw_lower_indexing,
+    [LW_OP_RANGE] = lw_lower_list,
+    [LW_OP_CUMULATIVE_SUM] = lw_lower_cumulative_sum,
+    [LW_OP_ARG_MAX] = lw_lower_extreme,
+    [LW_OP_ARG_MIN] = lw_lower_extreme,
+    [LW_OP_TOP_K] = lw_lower_top_k,
+    [LW_OP_NON_ZERO] = lw_lower_list,
+    [LW_OP_NON_MAX_SUPPRESSION] = lw_lower_suppression,
+    [LW_OP_RESAMPLE] = lw_lower_resample,
+    [LW_OP_GRID_SAMPLE] = lw_lower_grid_sample,
+    [LW_OP_LSTM] = lw_lower_recurrent,
+    [LW_OP_GRU] = lw_lower_recurrent,
 };
 
 static lw_status lower_node(const lw_lowering *job) {

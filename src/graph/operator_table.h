@@ -98,6 +98,28 @@ OPERATOR(SOFTMAX, "softmax", 1, 1, 1, LW_KEEPS_LAYOUT | LW_OVER_AXES, lw_softmax
 OPERATOR(LOG_SOFTMAX, "logSoftmax", 1, 1, 1, LW_KEEPS_LAYOUT | LW_OVER_AXES, lw_softmax_rule, NULL)
 OPERATOR(LAYER_NORM, "layerNorm", 1, 3, 1, LW_KEEPS_LAYOUT | LW_OVER_AXES | LW_FUSES, lw_lines_rule, lw_norm_recipe)
 OPERATOR(RMS_NORM, "rmsNorm", 1, 3, 1, LW_KEEPS_LAYOUT | LW_OVER_AXES | LW_FUSES, lw_lines_rule, lw_norm_recipe)
+
+OPERATOR(GATHER, "gather", 2, 2, 1, MOVE, lw_gather_rule, NULL)
+OPERATOR(GATHER_ELEMENTS, "gatherElements", 2, 2, 1, MOVE, lw_gather_elements_rule, NULL)
+OPERATOR(GATHER_ND, "gatherND", 2, 2, 1, MOVE, lw_gather_nd_rule, NULL)
+OPERATOR(SCATTER_ELEMENTS, "scatterElements", 3, 3, 1, LW_TAKES_ANY_TYPE, lw_scatter_rule, NULL)
+OPERATOR(SCATTER_ND, "scatterND", 3, 3, 1, LW_TAKES_ANY_TYPE, lw_scatter_rule, NULL)
+OPERATOR(ONE_HOT, "oneHot", 3, 3, 1, LW_TAKES_INTEGERS, NULL, lw_one_hot_recipe)
+OPERATOR(TRIANGULAR, "triangular", 1, 1, 1, LW_TAKES_ANY_TYPE | LW_KEEPS_LAYOUT, NULL, lw_triangular_recipe)
+OPERATOR(RANGE, "range", 2, 2, 1, LW_TAKES_INTEGERS, lw_range_rule, NULL)
+
+OPERATOR(CUMULATIVE_SUM, "cumulativeSum", 1, 1, 1, LW_TAKES_INTEGERS | LW_KEEPS_LAYOUT | LW_OVER_AXES, lw_one_axis_rule, NULL)
+OPERATOR(ARG_MAX, "argMax", 1, 1, 1, LW_TAKES_ANY_TYPE | LW_KEEPS_LAYOUT | LW_OVER_AXES, lw_extreme_rule, lw_extreme_recipe)
+OPERATOR(ARG_MIN, "argMin", 1, 1, 1, LW_TAKES_ANY_TYPE | LW_KEEPS_LAYOUT | LW_OVER_AXES, lw_extreme_rule, lw_extreme_recipe)
+OPERATOR(TOP_K, "topK", 1, 1, 2, LW_TAKES_ANY_TYPE | LW_KEEPS_LAYOUT, lw_top_k_rule, NULL)
+OPERATOR(NON_ZERO, "nonZero", 1, 1, 2, LW_TAKES_ANY_TYPE, lw_non_zero_rule, NULL)
+OPERATOR(NON_MAX_SUPPRESSION, "nonMaxSuppression", 2, 2, 2, 0, lw_suppression_rule, NULL)
+
+OPERATOR(RESAMPLE, "resample", 3, 3, 1, LW_KEEPS_LAYOUT, lw_resample_rule, lw_resample_recipe)
+OPERATOR(GRID_SAMPLE, "gridSample", 2, 2, 1, 0, lw_grid_sample_rule, lw_grid_sample_recipe)
+OPERATOR(LOCAL_RESPONSE_NORM, "localResponseNorm", 2, 2, 1, LW_KEEPS_LAYOUT, NULL, lw_response_norm_recipe)
+OPERATOR(LSTM, "lstm", 2, 6, 3, 0, lw_recurrent_rule, NULL)
+OPERATOR(GRU, "gru", 2, 5, 2, 0, lw_recurrent_rule, NULL)
 /* clang-format on */
 
 #undef MAP

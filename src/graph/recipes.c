@@ -133,6 +133,13 @@ lw_tensor *lw_reduce_recipe(lw_graph *graph, const lw_call *call) {
                                             : lw_emit_reshape(graph, x, without_axes(input, axes));
 }
 
+lw_tensor *lw_extreme_recipe(lw_graph *graph, const lw_call *call) {
+  lw_tensor *places = lw_emit_unary(graph, call->kind, call->inputs[0], call->attributes);
+  if (graph->status != LW_OK || call->attributes->keeps_dimensions) return places;
+  const uint32_t axes = 1U << places->producer->attributes->axis;
+  return lw_emit_reshape(graph, places, without_axes(&places->type, axes));
+}
+
 /* The scale and shift are nodes of their own, which passes fold into what follows or fuse again. */
 lw_tensor *lw_norm_recipe(lw_graph *graph, const lw_call *call) {
   lw_tensor *x = lw_emit_unary(graph, call->kind, call->inputs[0], call->attributes);

@@ -20,6 +20,26 @@ lw_rule lw_reshape_rule, lw_transpose_rule, lw_slice_rule, lw_concat_rule, lw_pa
 /* rules/lines.c */
 lw_rule lw_lines_rule, lw_reduce_rule, lw_softmax_rule;
 
+/* rules/indices.c */
+lw_rule lw_gather_rule, lw_gather_elements_rule, lw_gather_nd_rule, lw_scatter_rule, lw_range_rule;
+
+/* rules/searches.c */
+lw_rule lw_one_axis_rule, lw_extreme_rule, lw_top_k_rule, lw_non_zero_rule, lw_suppression_rule;
+
+/* rules/samples.c */
+lw_rule lw_resample_rule, lw_grid_sample_rule;
+
+/* rules/recurrent.c */
+lw_rule lw_recurrent_rule;
+
+/* Checks that an input, unless it is left out, has this dtype and shape. A size of -1 allows any.
+ */
+lw_status lw_check_input(const lw_call *call, int32_t index, const char *name, lw_dtype dtype,
+                         const int32_t *shape, int32_t rank);
+
+/* Checks that an input is of int32 or int64. */
+lw_status lw_check_indices(const lw_call *call, int32_t index);
+
 /* Checks that the inputs from `first` on have one dtype. */
 lw_status lw_check_same_dtypes(const lw_call *call, int32_t first);
 

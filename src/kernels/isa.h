@@ -25,6 +25,8 @@ void lw_convert(const void *from, lw_dtype from_dtype, void *to, lw_dtype to_dty
     SYMBOL(convert);
 void lw_blend(const float *from, const lw_blend_tap *taps, size_t count, size_t length, float *to)
     SYMBOL(blend);
+void lw_weigh(const lw_weighing *job) SYMBOL(weigh);
+void lw_find_largest(lw_search *job) SYMBOL(find_largest);
 void lw_multiply(const lw_gemm *job) SYMBOL(multiply);
 void lw_interleave(const lw_lane_copy *copy) SYMBOL(interleave);
 void lw_interleave_halves(const lw_lane_copy *copy) SYMBOL(interleave_halves);

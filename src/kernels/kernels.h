@@ -93,6 +93,36 @@ typedef struct {
   float weight;
 } lw_blend_tap;
 
+/* Each of `outputs` runs of `length` floats is a weighted sum of `taps` of the input's `size` runs.
+ * Indices are read by lw_clamp_index. A run whose weight is 0 is not read. */
+typedef struct {
+  const float *from;
+  float *to;
+  const int32_t *indices;
+  const float *weights;
+  int32_t size;
+  size_t length, outputs, taps;
+} lw_weighing;
+
+/* An index into `size` elements. A negative one counts from the end. */
+static inline int32_t lw_clamp_index(int64_t index, int32_t size) {
+  if (index < 0) index += size;
+  return index < 0 ? 0 : index < size ? (int32_t)index : size - 1;
+}
+
+enum { LW_SEARCHED_LINES = 64 };
+
+/* Finds the first NaN in each of some lines, or else the first largest float times `sign`. */
+typedef struct {
+  const void *from;
+  /* In elements, and rising. Those past `lines` are read too, so each is some line's start. */
+  int32_t starts[LW_SEARCHED_LINES];
+  int32_t lines, length;
+  ptrdiff_t step; /* along a line */
+  float sign;
+  int32_t found[LW_SEARCHED_LINES];
+} lw_search;
+
 /* c = clamp(a * b + bias + addend), for some vectors of its columns. There is at least one vector
  * of columns, and a ragged last one moves back to overlap the one before. b holds panels one after
  * another: each is `depth` rows of lw_panel_width vectors. */
@@ -190,6 +220,8 @@ typedef struct {
   /* For each of `count` taps, writes one run of `length` floats after the other. */
   void (*blend)(const float *from, const lw_blend_tap *taps, size_t count, size_t length,
                 float *to);
+  void (*weigh)(const lw_weighing *job);
+  void (*find_largest)(lw_search *job);
   /* These are indexed by the lw_dtype of the side that need not be float. Where lanes share a row,
    * deinterleave leaves the lowest lane's values there. */
   void (*interleave[2])(const lw_lane_copy *copy), (*deinterleave[2])(const lw_lane_copy *copy);

@@ -30,4 +30,14 @@ export interface Attributes {
   runsOnce?: boolean;
   nearest?: boolean;
   corners?: 'half-pixel' | 'align' | 'asymmetric';
+  interpolation?: 'linear' | 'nearest' | 'cubic';
+  reduction?: 'none' | 'add' | 'mul' | 'maximum' | 'minimum';
+  takesLast?: boolean;
+  exclusive?: boolean;
+  reverses?: boolean;
+  smallest?: boolean;
+  upper?: boolean;
+  centred?: boolean;
+  couplesGates?: boolean;
+  resetsAfter?: boolean;
 }
