@@ -151,6 +151,85 @@ export interface PadOptions {
   value?: number;
 }
 
+export interface ScatterOptions {
+  /** How an update meets what is there. Default: `'none'`, which replaces it. */
+  reduction?: 'none' | 'add' | 'mul' | 'maximum' | 'minimum';
+}
+
+export interface ArgOptions {
+  /** Default: -1. */
+  axis?: number;
+  keepDims?: boolean;
+  /** Give the last of equal values, and not the first. */
+  last?: boolean;
+}
+
+export interface SuppressionOptions {
+  /** Default: all. */
+  maxPerClass?: number;
+  /** A box that overlaps a better one by more is dropped. Default: 0.5. */
+  iouThreshold?: number;
+  /** A box needs a higher score. Default: none. */
+  scoreThreshold?: number;
+  /** A box is its centre and then its size, and not two opposite corners. */
+  centred?: boolean;
+}
+
+export interface GridSampleOptions {
+  /** Default: `'bilinear'`. */
+  mode?: 'bilinear' | 'nearest' | 'bicubic';
+  /** What lies outside the image. Default: `'zero'`. */
+  border?: 'zero' | 'edge' | 'reflect';
+  /** Default: `'half-pixel'`. */
+  corners?: 'half-pixel' | 'align';
+  layout?: Layout;
+}
+
+/** `scale` and `bias` have one value for each channel. */
+export interface ChannelNormOptions extends Omit<NormOptions, 'axis'> {
+  /** At any rank, `'nchw'` means channels on axis 1, and `'nhwc'` on the last. */
+  layout?: Layout;
+}
+
+export interface ResponseNormOptions extends Pick<ChannelNormOptions, 'layout'> {
+  /** The channels in a window. */
+  size: number;
+  /** Scales the mean of their squares. Default: 1e-4. */
+  alpha?: number;
+  /** Default: 0.75. */
+  beta?: number;
+  /** Default: 1. */
+  bias?: number;
+}
+
+/** For D directions, a batch of B, H units and G gates. */
+export interface RecurrentOptions {
+  /** A constant `[D, G * H]`, or both biases as ONNX's `[D, 2 * G * H]`. */
+  bias?: Operand;
+  recurrentBias?: Operand;
+  /** `[D, B, H]`. Default: zeros. */
+  initialHiddenState?: Operand;
+  /** Integers `[B]`. Past its length, a sequence keeps its state and gives zeros. */
+  lengths?: Operand;
+  /** Run an only direction from the last step to the first. */
+  reversed?: boolean;
+  /** Bounds the input of each gate. */
+  clip?: number;
+}
+
+export interface LstmOptions extends RecurrentOptions {
+  initialCellState?: Operand;
+  /** `[D, 3 * H]`, for the input, output and forget gates. */
+  peepholeWeight?: Operand;
+  /** The forget gate is 1 minus the input gate. */
+  coupleGates?: boolean;
+}
+
+export interface GruOptions extends RecurrentOptions {
+  /** The reset gate scales the recurrent product, and not the state. Default: true. */
+  resetAfter?: boolean;
+}
+
 type Methods<Names extends readonly string[], Method> = Record<Names[number], Method>;
 
 export interface Builder
@@ -205,6 +284,72 @@ export interface Builder
   depthToSpace(input: Value, options: { blockSize: number; layout?: Layout }): Value;
   spaceToDepth(input: Value, options: { blockSize: number; layout?: Layout }): Value;
   resize(input: Value, options: ResizeOptions): Value;
+  notEqual(a: Operand, b: Operand): Value;
+  isNaN(input: Operand): Value;
+  isInf(input: Value): Value;
+  /** The gathers and scatters work along axis 0 by default. An index outside is clamped. */
+  gather(input: Operand, indices: Operand, options?: { axis?: number; batchDims?: number }): Value;
+  gatherElements(input: Operand, indices: Operand, options?: { axis?: number }): Value;
+  gatherND(input: Operand, indices: Operand, options?: { batchDims?: number }): Value;
+  scatterElements(
+    input: Operand,
+    indices: Operand,
+    updates: Operand,
+    options?: ScatterOptions & { axis?: number },
+  ): Value;
+  scatterND(input: Operand, indices: Operand, updates: Operand, options?: ScatterOptions): Value;
+  /** Defaults: the last axis of the result, 0 and 1. */
+  oneHot(
+    indices: Operand,
+    depth: number,
+    options?: { axis?: number; off?: Operand; on?: Operand },
+  ): Value;
+  /** By default it keeps the upper triangle, from the main diagonal on. */
+  triangular(input: Value, options?: { upper?: boolean; diagonal?: number }): Value;
+  arange(start: number, stop: number, options?: { step?: number; dtype?: DataType }): Value;
+  cumulativeSum(
+    input: Value,
+    options?: { axis?: number; exclusive?: boolean; reversed?: boolean },
+  ): Value;
+  argMax(input: Value, options?: ArgOptions): Value;
+  argMin(input: Value, options?: ArgOptions): Value;
+  topK(
+    input: Value,
+    k: number,
+    options?: { axis?: number; smallest?: boolean },
+  ): [values: Value, indices: Value];
+  /** `[rank, elements]`, of which the first `count` columns are coordinates. */
+  nonzero(input: Value): [coordinates: Value, count: Value];
+  /** Of boxes `[B, N, 4]` and scores `[B, C, N]`. The first `count` rows are (batch, class, box). */
+  nonMaxSuppression(
+    boxes: Operand,
+    scores: Operand,
+    options?: SuppressionOptions,
+  ): [rows: Value, count: Value];
+  /** Output i along the axis is the sum over t of `weights[i, t]` times input `indices[i, t]`. */
+  resample(input: Value, indices: Operand, weights: Operand, options?: { axis?: number }): Value;
+  /** The grid is `[N, H, W, 2]` of (x, y), in which the image spans -1 to 1. */
+  gridSample(input: Operand, grid: Operand, options?: GridSampleOptions): Value;
+  batchNorm(input: Value, mean: Operand, variance: Operand, options?: ChannelNormOptions): Value;
+  instanceNorm(input: Value, options?: ChannelNormOptions): Value;
+  localResponseNorm(input: Value, options: ResponseNormOptions): Value;
+  /**
+   * Of an input `[T, B, I]`, with constant weights `[D, 4 * H, I]` and `[D, 4 * H, H]` for the
+   * input, output, forget and cell gates. The sequence is `[T, D, B, H]`.
+   */
+  lstm(
+    input: Value,
+    weight: Operand,
+    recurrentWeight: Operand,
+    options?: LstmOptions,
+  ): [sequence: Value, hidden: Value, cell: Value];
+  /** The same with three gates: update, reset and hidden. */
+  gru(
+    input: Value,
+    weight: Operand,
+    recurrentWeight: Operand,
+    options?: GruOptions,
+  ): [sequence: Value, hidden: Value];
 }
 
 /** RGBA bytes, such as an `ImageData`. */

@@ -5,7 +5,7 @@ import { wrongType } from '../errors.ts';
 import { MAX_RANK } from '../exports.ts';
 import { checkShape, formatShape } from '../tensors.ts';
 import { BINARY, REDUCTIONS, UNARY } from './names.ts';
-import { forEach, methodOf, type Method } from './operator.ts';
+import { forEach, methodOf, type Method, type Operands } from './operator.ts';
 import { checkActivation, checkAxis } from './options.ts';
 
 const unary =
@@ -20,6 +20,16 @@ const binary =
     const { activation } = checkOptions(name, given, ['activation']);
     return take.graph.apply(name, sides, checkActivation(activation));
   };
+
+const notEqual: Method = (take, a, b) => {
+  const sides = [take.operand('a', a, b), take.operand('b', b, a)];
+  return take.graph.apply('logicalNot', [take.graph.apply('equal', sides)]);
+};
+
+const isInf = methodOf((graph, input) => {
+  const magnitudes = graph.apply('abs', [graph.apply('cast', [input], { dtype: 'float32' })]);
+  return graph.apply('equal', [magnitudes, graph.scalar(Infinity)]);
+});
 
 const prelu: Method = (take, input, given) => {
   const [x, slope] = [take.value('input', input), take.operand('slope', given, input)];
@@ -100,6 +110,9 @@ export const ARITHMETIC_METHODS = {
   ...forEach(['layerNorm', 'rmsNorm'], norm),
   hardsigmoid: withNumbers('hardsigmoid', { alpha: 0.2, beta: 0.5 }),
   elu: withNumbers('elu', { alpha: 1 }),
+  notEqual,
+  isNaN: (take: Operands, input: unknown) => notEqual(take, input, input),
+  isInf,
   prelu,
   activate,
   where,

@@ -11,6 +11,8 @@ import { checkShape, checkTensor, LAYOUTS } from '../tensors.ts';
 import type { Builder, Quantization, Value } from '../types.ts';
 import { ARITHMETIC_METHODS } from './arithmetic.ts';
 import { fixedRunner, type NamedValue } from './fixed-runner.ts';
+import { INDEX_METHODS } from './indices.ts';
+import { LAYER_METHODS } from './layers.ts';
 import { MOVE_METHODS } from './moves.ts';
 import { asMethods, methodOf, type Method, type Operands } from './operator.ts';
 import { IMAGE_OPERATORS, WINDOW_OPERATORS } from './windows.ts';
@@ -19,6 +21,8 @@ const METHODS = {
   ...asMethods({ ...WINDOW_OPERATORS, ...IMAGE_OPERATORS }, methodOf),
   ...ARITHMETIC_METHODS,
   ...MOVE_METHODS,
+  ...INDEX_METHODS,
+  ...LAYER_METHODS,
   constant: (take, tensor) => take.operand('constant', tensor),
 } satisfies Record<Exclude<keyof Builder, 'input' | 'output'>, Method>;
 
