@@ -3,8 +3,9 @@
  */
 #include "kernels/isa.h"
 
-/* A tile of one vector is higher, so that it has enough sums not to wait on any of them. */
-enum { THIN_ROWS = 8 };
+/* A tile of one vector is higher, so that it has enough sums not to wait on any of them. For the
+ * same reason, a product of only one row takes several panels at once. */
+enum { THIN_ROWS = 8, FLAT_VECTORS = 8 };
 
 /* Some rows of the product, for panels of one width. Meanwhile what comes next is fetched, from
  * `ahead` on and `ahead_step` bytes for each row of a panel. */
@@ -14,7 +15,7 @@ typedef struct {
   uintptr_t ahead, ahead_step;
 } strip;
 
-INLINE void add_products(int rows, int vectors, vec sums[THIN_ROWS][GEMM_VECTORS], const float *a,
+INLINE void add_products(int rows, int vectors, vec sums[THIN_ROWS][FLAT_VECTORS], const float *a,
                          size_t a_step, const float *b) {
   vec weights[GEMM_VECTORS];
   UNROLLED
@@ -30,18 +31,30 @@ INLINE void add_products(int rows, int vectors, vec sums[THIN_ROWS][GEMM_VECTORS
   }
 }
 
+INLINE void add_flat_products(vec sums[FLAT_VECTORS], float a, const float *b, size_t panel) {
+  const vec value = vec_splat(a);
+  UNROLLED
+  for (int j = 0; j < FLAT_VECTORS; j++) {
+    const float *weights = b + (size_t)(j / GEMM_VECTORS) * panel + j % GEMM_VECTORS * LANES;
+    sums[j] = vec_madd(value, vec_load(weights), sums[j]);
+    KEEP_ORDER(sums[j]);
+  }
+}
+
 INLINE void multiply(int rows, int vectors, const lw_gemm *job, const strip *part) {
   static const size_t whole_row = 0;
-  const size_t a_step = job->a_step, panel = job->depth * (size_t)vectors * LANES, row = part->row;
+  const bool is_flat = vectors == FLAT_VECTORS;
+  const size_t width = (size_t)(is_flat ? GEMM_VECTORS : vectors) * LANES;
+  const size_t a_step = job->a_step, panel = job->depth * width, row = part->row;
   const size_t *const starts = job->piece_starts ? job->piece_starts : &whole_row;
-  const size_t piece = job->piece_starts ? job->piece * (size_t)vectors * LANES : panel;
+  const size_t piece = job->piece_starts ? job->piece * width : panel;
   const lw_range range = part->vectors;
   uintptr_t ahead = part->ahead;
   const float *const a_start = lw_from(job->a, row * a_step);
   const float *b = job->b + (size_t)range.begin * job->depth * LANES;
   for (int32_t vector = range.begin; vector < range.end; vector += vectors) {
-    size_t columns[GEMM_VECTORS];
-    vec sums[THIN_ROWS][GEMM_VECTORS];
+    size_t columns[FLAT_VECTORS];
+    vec sums[THIN_ROWS][FLAT_VECTORS];
     UNROLLED
     for (int j = 0; j < vectors; j++) {
       columns[j] = (size_t)(j < vectors - 1 ? (vector + j) * LANES
@@ -56,11 +69,16 @@ INLINE void multiply(int rows, int vectors, const lw_gemm *job, const strip *par
     do {
       const float *a = lw_from(a_start, *start++), *const piece_end = b + piece;
       do {
-        add_products(rows, vectors, sums, a++, a_step, b);
-        b += vectors * LANES;
+        if (is_flat) {
+          add_flat_products(sums[0], *a++, b, panel);
+        } else {
+          add_products(rows, vectors, sums, a++, a_step, b);
+        }
+        b += width;
         prefetch(ahead += part->ahead_step);
       } while (b != piece_end);
     } while (b != end);
+    if (is_flat) b += (FLAT_VECTORS / GEMM_VECTORS - 1) * panel;
 
     const size_t c_step = job->c_step;
     if (job->addend) {
@@ -111,13 +129,20 @@ typedef void tile_function(const lw_gemm *job, const strip *part);
 
 EACH_TILE(DEFINE_TILE)
 
+static void flat_tile(const lw_gemm *job, const strip *part) {
+  multiply(1, FLAT_VECTORS, job, part);
+}
+
 void lw_multiply(const lw_gemm *job) {
   static tile_function *const tiles[][THIN_ROWS] = {EACH_TILE(LIST_TILE)};
   /* Rows of A take turns against as much of B as stays in cache. */
   enum { CACHED_B = 128 << 10 };
   const size_t vector_bytes = job->depth * sizeof(vec);
   const int32_t panels = lw_max((int32_t)(CACHED_B / GEMM_VECTORS / vector_bytes), 1);
-  for (int32_t begin = job->vectors.begin, end; begin < job->vectors.end; begin = end) {
+  lw_range flat = job->vectors;
+  flat.end = job->rows == 1 ? flat.end - lw_length(flat) % FLAT_VECTORS : flat.begin;
+  if (lw_length(flat) > 0) flat_tile(job, &(strip){.vectors = flat});
+  for (int32_t begin = flat.end, end; begin < job->vectors.end; begin = end) {
     const int32_t left = job->vectors.end - begin, width = lw_panel_width(GEMM_VECTORS, left);
     /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): left, and so width, is at least 1. */
     end = begin + lw_min(left / width, panels) * width;
