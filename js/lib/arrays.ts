@@ -3,7 +3,7 @@ import { typedArrayKind } from './checks.ts';
 import { wrongType } from './errors.ts';
 import type { AnyData, DataType } from './types.ts';
 
-/** The first kind that the engine has is the one that results come in. */
+/** Results come in the first kind, if the engine has it. */
 const KINDS = {
   float32: ['Float32Array'],
   float16: ['Float16Array', 'Uint16Array'],
@@ -25,13 +25,16 @@ const ALL_KINDS = [...new Set(DATA_TYPES.flatMap(kindsOf))];
 export const kindOf = (data: AnyData): ArrayKind => typedArrayKind(data) as ArrayKind;
 
 /** Bytes count as uint8 here, and not as booleans. */
-export function dataTypeOf(data: AnyData): DataType {
-  const kind = kindOf(data);
-  return DATA_TYPES.find((dtype) => kindsOf(dtype).includes(kind)) as DataType;
-}
+const DATA_TYPE_OF = new Map(
+  DATA_TYPES.toReversed().flatMap((dtype) => kindsOf(dtype).map((kind) => [kind, dtype])),
+);
 
-export const defaultKind = (dtype: DataType): ArrayKind =>
-  kindsOf(dtype).find((kind) => kind in globalThis) as ArrayKind;
+export const dataTypeOf = (data: AnyData): DataType => DATA_TYPE_OF.get(kindOf(data)) as DataType;
+
+export function defaultKind(dtype: DataType): ArrayKind {
+  const kinds = kindsOf(dtype);
+  return kinds[dtype === 'float16' && !('Float16Array' in globalThis) ? 1 : 0];
+}
 
 /** They are all made and copied alike, so one stands for the rest in the types. */
 export const arrayClass = (kind: ArrayKind): Float32ArrayConstructor =>

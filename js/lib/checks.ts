@@ -62,7 +62,8 @@ export const checkName = <Name extends string>(
   value: unknown,
   choices: readonly Name[],
   otherForms = '',
-): Name | undefined => choices[checkChoice(name, value, choices, otherForms) - 1];
+): Name | undefined =>
+  value === undefined ? undefined : choices[checkChoice(name, value, choices, otherForms) - 1];
 
 /** A choice's position from 1, or 0 if it is absent. */
 export function checkChoice(

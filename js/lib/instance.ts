@@ -32,7 +32,13 @@ const oneCall =
       source.store(data);
       program.run();
       const [output] = program.outputs;
-      return { data: copyOf(output.view(kindOf(data))) as Data, ...output.type };
+      const { type } = output;
+      return {
+        data: copyOf(output.view(kindOf(data))) as Data,
+        shape: type.shape,
+        dtype,
+        layout: type.layout,
+      };
     } finally {
       source?.dispose();
       (program ?? graph).dispose();

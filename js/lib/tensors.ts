@@ -7,6 +7,8 @@ import type { AnyData, DataType, Layout } from './types.ts';
 
 export const LAYOUTS: readonly Layout[] = ['nhwc', 'nchw'];
 
+const FLOAT_TYPES: DataType[] = ['float32', 'float16'];
+
 export interface CheckedTensor {
   data: AnyData;
   shape: number[];
@@ -77,12 +79,17 @@ export function checkTensor(
   fewest: number,
   most: number,
   smallest = 1,
+  dtypes = DATA_TYPES,
 ): CheckedTensor {
   if (!isTensor(value)) throw wrongType(name, value, 'a tensor: { data, shape }');
   const isOnnxRuntimes = value.shape === undefined && value.dims !== undefined;
   const stated = value.dtype ?? (isOnnxRuntimes ? value.type : undefined);
-  const dtype = checkName(`${name}.dtype`, stated, DATA_TYPES);
-  const data = checkData(`${name}.data`, value.data, dtype);
+  const dtype = checkName(`${name}.dtype`, stated, dtypes);
+  const data = checkData(
+    `${name}.data`,
+    value.data,
+    dtype ?? (dtypes === FLOAT_TYPES ? 'floats' : undefined),
+  );
   if (!dtype && kindOf(data) === 'Uint16Array') {
     throw new TypeError(
       `${name}.data is a Uint16Array: give dtype: 'float16' if it holds the bits of half floats, or else a Float32Array`,
@@ -100,8 +107,5 @@ export function checkTensor(
 
 /** For what takes only float32 and halves. */
 export function checkFloats(name: string, value: unknown, rank: number): CheckedTensor {
-  if (isTensor(value) && value.dtype === undefined) checkData(`${name}.data`, value.data, 'floats');
-  const tensor = checkTensor(name, value, rank, rank);
-  checkName(`${name}.dtype`, tensor.dtype, ['float32', 'float16']);
-  return tensor;
+  return checkTensor(name, value, rank, rank, 1, FLOAT_TYPES);
 }

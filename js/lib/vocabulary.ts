@@ -31,6 +31,8 @@ export class Vocabulary {
   readonly #lists: (string[] | undefined)[] = [];
   readonly #operators = new Map<string, number>();
   readonly #attributes = new Map<string, Attribute>();
+  #dtypes: readonly string[] | undefined;
+  #layouts: readonly string[] | undefined;
 
   constructor(private readonly read: Reader) {}
 
@@ -60,7 +62,15 @@ export class Vocabulary {
     return attribute;
   }
 
+  get dtypes(): readonly string[] {
+    return (this.#dtypes ??= this.attribute('dtype').choices);
+  }
+
+  get layouts(): readonly string[] {
+    return (this.#layouts ??= this.attribute('layout').choices);
+  }
+
   dtype(name: DataType): number {
-    return numberOf(this.attribute('dtype').choices, name);
+    return numberOf(this.dtypes, name);
   }
 }

@@ -123,14 +123,14 @@ export class Graph {
     const { words, vocabulary } = this.engine;
     const shape = [];
     for (let axis = 0; axis < words[at + 3]; axis++) shape.push(words[at + 4 + axis]);
-    const dtype = vocabulary.attribute('dtype').choices[words[at]] as DataType;
+    const dtype = vocabulary.dtypes[words[at]] as DataType;
     return { id, shape, dtype, isConstant: words[at + 2] === 1 };
   }
 
   /** It can be settled after the value is made. */
   layoutOf(value: GraphValue): GivenLayout {
     const layout = this.engine.words[this.#describe(value.id) + 1];
-    return this.engine.vocabulary.attribute('layout').choices[layout] as GivenLayout;
+    return this.engine.vocabulary.layouts[layout] as GivenLayout;
   }
 
   #tensor(
@@ -141,7 +141,7 @@ export class Graph {
   ): GraphValue {
     if (shape.length > MAX_RANK) throw unsupported(`tensors of rank ${shape.length}`);
     const { vocabulary } = this.engine;
-    const layouts = vocabulary.attribute('layout').choices;
+    const layouts = vocabulary.layouts;
     const words = [vocabulary.dtype(dtype), numberOf(layouts, layout), shape.length];
     for (const size of shape) {
       if (size > 2 ** 31 - 1)
@@ -192,7 +192,7 @@ export class Graph {
     for (const input of inputs) words.push(input ? input.id : ABSENT);
     for (const key in attributes) {
       const given = attributes[key as keyof Attributes];
-      if (given === undefined) continue;
+      if (given === undefined || given === false) continue;
       const { id, isFloat, choices } = vocabulary.attribute(key);
       if (typeof given === 'object') {
         if (given.length > MAX_RANK) throw unsupported(`tensors of rank ${given.length}`);
