@@ -1,6 +1,18 @@
 /* Packs a filter into lw_gemm's panels, and transforms it for Winograd. */
 #include "cpu/conv/conv.h"
 
+lw_range lw_vectors_of(const lw_conv *op, lw_range panels) {
+  const int32_t width = op->kernels->panel_vectors;
+  return (lw_range){panels.begin * width,
+                    panels.end == lw_whole_panels(op) ? op->vectors : panels.end * width};
+}
+
+lw_range lw_columns_of(const lw_conv *op, lw_range panels) {
+  const lw_range vectors = lw_vectors_of(op, panels);
+  const int32_t lanes = op->kernels->lanes;
+  return (lw_range){vectors.begin * lanes, lw_min(vectors.end * lanes, op->columns)};
+}
+
 /* Rows are [tap][input]. `to` is the vector's place in the first, `step` floats before the next. */
 static void pack_vector(const lw_conv *op, const lw_filter *filter, int32_t group, int32_t vector,
                         float *to, size_t step) {

@@ -2,18 +2,6 @@
 #include "cpu/conv/conv.h"
 #include "cpu/map/epilogue.h"
 
-lw_range lw_vectors_of(const lw_conv *op, lw_range panels) {
-  const int32_t width = op->kernels->panel_vectors;
-  return (lw_range){panels.begin * width,
-                    panels.end == lw_whole_panels(op) ? op->vectors : panels.end * width};
-}
-
-lw_range lw_columns_of(const lw_conv *op, lw_range panels) {
-  const lw_range vectors = lw_vectors_of(op, panels);
-  const int32_t lanes = op->kernels->lanes;
-  return (lw_range){vectors.begin * lanes, lw_min(vectors.end * lanes, op->columns)};
-}
-
 /* The part's group of channels, staged if it must be. */
 static lw_view take_input(const lw_conv_part *part) {
   const lw_conv *op = part->op;
