@@ -6,19 +6,16 @@
 #include "allocator.h"
 #include "cases.h"
 #include "check.h"
-#include "cpu/conv/conv.h"
-#include "graph/plan.h"
 #include "halves.h"
+#include "inside.h"
 #include "network.h"
 #include "reference.h"
 
 #include <string.h>
 
-/* The library chooses a Winograd tile by itself, so only its insides show that all were tested. */
 static unsigned winograd_tile_bit(const lw_plan *plan) {
-  const lw_op *op = plan->nodes[plan->outputs[0]].op;
-  const lw_conv *conv = op->run == lw_run_conv ? (const lw_conv *)op : NULL;
-  return conv && conv->winograd ? 1U << (conv->winograd - conv->kernels->winograd) : 0;
+  const lw_conv *conv = winograd_step(plan);
+  return conv ? 1U << (conv->winograd - conv->kernels->winograd) : 0;
 }
 
 static unsigned check_on(const job *work, const exact *expected, lw_isa isa) {

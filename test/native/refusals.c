@@ -39,7 +39,8 @@ static void check_misuse(void) {
   lw_value x, y;
   CHECK(lw_plan_create(NULL, &plan) == LW_OK, "no plan");
   REFUSED(lw_plan_input(plan, &(lw_tensor_type){.shape = {1, 2, 0, 1}}, &x), "shape");
-  REFUSED(lw_plan_input(plan, &(lw_tensor_type){.shape = {1, 1, 1, 1}, .dtype = 2}, &x), "dtype");
+  REFUSED(lw_plan_input(plan, &(lw_tensor_type){.shape = {1, 1, 1, 1}, .dtype = LW_BOOL + 1}, &x),
+          "dtype");
   ACCEPTED(lw_plan_input(plan, &image, &x));
   REFUSED(lw_plan_maxpool(plan, x + 1, &pool, &defaults, &y), "no value");
   REFUSED(lw_plan_maxpool(plan, -1, &pool, &defaults, &y), "no value");

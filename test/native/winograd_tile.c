@@ -1,7 +1,6 @@
 #include "winograd_tile.h"
 #include "check.h"
-#include "cpu/conv/conv.h"
-#include "graph/plan.h"
+#include "inside.h"
 #include "reference.h"
 
 #include <math.h>
@@ -42,16 +41,15 @@ static void *run_with_tile(const job *work, lw_isa isa, int32_t index) {
   lw_value input, result;
   CHECK(lw_plan_create(&(lw_plan_options){.isa = isa}, &plan) == LW_OK, "%s",
         lw_plan_message(plan));
-  plan->kernels = &kernels;
+  use_kernels(plan, &kernels);
   CHECK(lw_plan_input(plan, &type, &input) == LW_OK &&
             add_operator(work, plan, input, &result) == LW_OK &&
             lw_plan_output(plan, result) == LW_OK && lw_plan_finish(plan) == LW_OK,
         "%s: %s", work->label, lw_plan_message(plan));
 
-  const lw_op *op = plan->nodes[result].op;
-  const lw_winograd *used = op->run == lw_run_conv ? ((const lw_conv *)op)->winograd : NULL;
-  CHECK(used && used->outputs == winograd_tile(index)->outputs, "%s: tile %d was not used",
-        work->label, index);
+  const lw_conv *used = winograd_step(plan);
+  CHECK(used && used->winograd->outputs == winograd_tile(index)->outputs,
+        "%s: tile %d was not used", work->label, index);
   void *output = run_job(work, plan, ENDS_AT_GUARD);
   lw_plan_destroy(plan);
   return output;
