@@ -71,9 +71,9 @@ static void check_memory(const job *work, long kept) {
   mock.largest_buffer = largest;
 }
 
-/* A long chain, each of whose steps fails once and is then tried again. */
+/* A long chain, whose finishing fails at a weight and at a tensor and is then tried again. */
 static void check_economy(const job *work) {
-  enum { LINKS = 6, RUNS = 3 };
+  enum { LINKS = 6, WEIGHTS = 3 * LINKS, RUNS = 3 };
   const mock_state before = mock;
   const int32_t *size = work->spec.size;
   lw_plan *plan;
@@ -82,20 +82,18 @@ static void check_economy(const job *work) {
   SUCCEED(plan, lw_plan_input(
                     plan, &(lw_tensor_type){.shape = {1, size[0], size[1], work->spec.channels}},
                     &value));
-  mock.failing = "newBufferWithLength:options:";
-  mock.skipped = 2;
-  CHECK(add_operator(work, plan, value, &value) != LW_OK &&
-            mock.live_objects == before.live_objects,
-        "a refused operator keeps buffers");
   for (int i = 0; i < LINKS; i++) SUCCEED(plan, add_operator(work, plan, value, &value));
   SUCCEED(plan, lw_plan_output(plan, value));
-  const long with_weights = mock.live_objects;
-  mock.skipped = 3;
-  CHECK(lw_plan_finish(plan) != LW_OK && mock.live_objects == with_weights,
-        "a refused finish keeps buffers");
+  CHECK(mock.buffers_made == before.buffers_made, "describing a network makes buffers");
+  mock.failing = "newBufferWithLength:options:";
+  for (long skipped = 2; skipped <= WEIGHTS + 3; skipped += WEIGHTS + 1) {
+    mock.skipped = skipped;
+    CHECK(lw_plan_finish(plan) != LW_OK && mock.live_objects == before.live_objects,
+          "a refused finish keeps buffers");
+  }
   SUCCEED(plan, lw_plan_finish(plan));
-  CHECK(mock.live_objects - with_weights == 6,
-        "a chain needs two each of ports, intermediates and scratch");
+  CHECK(mock.live_objects - before.live_objects == WEIGHTS + 6,
+        "beside its weights, a chain needs two each of ports, intermediates and scratch");
 
   const mock_state finished = mock;
   const long allocated = allocations.made;
