@@ -1,6 +1,6 @@
 /** What is behind a model: its inputs, its weights, and the plans for its last few runs. */
 import type { Engine } from '../engine.ts';
-import { disposed, invalidModel } from '../errors.ts';
+import { disposed, invalidModel, unsupported } from '../errors.ts';
 import { MAX_RANK } from '../exports.ts';
 import type { Runner } from '../plans/plan.ts';
 import type { PortInfo } from '../plans/port.ts';
@@ -102,7 +102,8 @@ export class ModelRunner implements Runner {
   #makeSlot({ tensor, dtype }: ModelPort, shape: Shape): Slot {
     const { maxBytes, layout } = this.#context.settings;
     const type = { shape: [...shape], dtype: dtype as DataType, layout };
-    if (bytesIn(type) > maxBytes || shape.length > MAX_RANK) {
+    if (shape.length > MAX_RANK) throw unsupported(`tensors of rank ${shape.length}`);
+    if (bytesIn(type) > maxBytes) {
       throw pastByteLimit(`input '${tensor.name}' of shape ${formatShape(shape)}`, maxBytes);
     }
     return new Slot(this.engine, type).clear();

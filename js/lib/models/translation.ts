@@ -118,6 +118,7 @@ export class Translator implements Step {
     const results = 'id' in made ? [made] : made;
     for (let index = 0; index < node.outputs.length; index++) {
       const [tensor, value] = [node.outputs[index], results[index]];
+      if (tensor && index >= results.length) throw new RangeError('it has too many outputs');
       if (!tensor || !value) continue;
       if (this.values.has(tensor) || this.sourceOf(tensor)) {
         throw invalidModel(this.format, `tensor '${tensor.name}' gets its value twice`);

@@ -18,6 +18,7 @@ export interface PortInfo {
 
 /** What a plan's ports share. */
 export interface Handle {
+  readonly runner: { enter(): void };
   /** Halves are read as the kind of array that was last written. */
   halves: ArrayKind;
 }
@@ -77,6 +78,8 @@ export class MemoryPort implements Port<AnyData, Shape | null> {
   get #slot(): Slot {
     const slot = this.#currentSlot();
     if (slot) return slot;
+    // A model that has been disposed of has no slots either.
+    this.#handle.runner.enter();
     const remedy = 'give the inputs shapes with `shapes`, `resize` or `run`, and run the model';
     throw new RangeError(`the shape of ${this.name} is not known yet: ${remedy}`);
   }
