@@ -12,7 +12,10 @@ import type { AnyData, DataType, Layout, Model, Quantization, Shape } from '../t
 export interface Stored {
   readonly dtype: DataType;
   readonly shape: Shape;
-  /** Called at most once, while the model is compiled. It may give a view of the file. */
+  /**
+   * Called at most once, while the model is compiled. It may give a view of the file. Only its bytes
+   * count, so a Uint8Array serves for data that are not aligned.
+   */
   read(): AnyData;
 }
 

@@ -1,8 +1,7 @@
 /** A model's stored tensors, copied out of its file once for all of its plans. */
-import { copyOf } from '../arrays.ts';
 import type { Engine } from '../engine.ts';
 import { invalidModel, outOfMemory } from '../errors.ts';
-import { createBlob } from '../plans/graph.ts';
+import { createBlob, readBlob } from '../plans/graph.ts';
 import { bytesIn } from '../plans/slot.ts';
 import { countOf, formatShape } from '../tensors.ts';
 import type { AnyData, DataType, Shape } from '../types.ts';
@@ -41,8 +40,8 @@ export class Weights {
       if (bytes > maxBytes)
         throw pastByteLimit(`a tensor of shape ${formatShape(shape)}`, maxBytes);
       const data = tensor.stored.read();
-      if (data.length !== countOf(shape)) {
-        const needs = `${data.length} values, but shape ${formatShape(shape)}`;
+      if (data.byteLength !== bytesIn(tensor.stored)) {
+        const needs = `${data.byteLength} bytes, but ${dtype} of shape ${formatShape(shape)}`;
         throw invalidModel(format, `tensor '${tensor.name}' has ${needs}`);
       }
       const blob = createBlob(this.engine, `tensor '${tensor.name}'`, data, this.cache);
@@ -50,7 +49,7 @@ export class Weights {
         blob,
         shape,
         dtype,
-        data: data.length <= SHORT_LIST ? copyOf(data) : undefined,
+        data: countOf(shape) <= SHORT_LIST ? readBlob(this.engine, blob, tensor.stored) : undefined,
       });
       tensor.stored = undefined;
     }

@@ -57,6 +57,16 @@ export function createBlob(engine: Engine, name: string, data: AnyData, cache = 
   return blob;
 }
 
+/** A copy of a blob's data. */
+export function readBlob(
+  engine: Engine,
+  blob: number,
+  { shape, dtype }: Pick<GraphValue, 'shape' | 'dtype'>,
+): AnyData {
+  const address = engine.exports.blobData(blob) >>> 0;
+  return copyOf(engine.view(defaultKind(dtype), address, countOf(shape)));
+}
+
 export class Graph {
   readonly runsOnce: boolean;
   #plan: number;
@@ -227,8 +237,7 @@ export class Graph {
     const { engine } = this;
     const blob = this.evaluate(value);
     try {
-      const address = engine.exports.blobData(blob) >>> 0;
-      return copyOf(engine.view(defaultKind(value.dtype), address, countOf(value.shape)));
+      return readBlob(engine, blob, value);
     } finally {
       engine.exports.releaseBlob(blob);
     }

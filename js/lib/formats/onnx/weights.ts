@@ -22,10 +22,6 @@ const INT32_LIST = [5, VARINT];
 const misfit = (name: string, { dims }: TensorProto): RangeError =>
   invalid(`the data of tensor ${quote(name)} do not fit its shape ${formatShape(dims)}`);
 
-/** Halves are read as their bits. */
-const classFor = (dtype: DataType) =>
-  arrayClass(dtype === 'float16' ? 'Uint16Array' : defaultKind(dtype));
-
 export class Weights {
   readonly #external = new Map<string, Uint8Array>();
   /** Locations that the model names and the caller has not given. */
@@ -64,9 +60,7 @@ export class Weights {
     const bytes = tensor.external ? this.#readExternal(name, tensor.external, length) : tensor.raw;
     if (!bytes) return decoding(() => this.#readListed(name, tensor, dtype));
     if (bytes.length !== length) throw misfit(name, tensor);
-    return isDouble
-      ? new Float32Array(viewAs(Float64Array, bytes))
-      : viewAs(classFor(dtype), bytes);
+    return isDouble ? new Float32Array(viewAs(Float64Array, bytes)) : bytes;
   }
 
   #readExternal(name: string, entries: Map<string, string>, needed: number): Uint8Array {
@@ -91,7 +85,10 @@ export class Weights {
     const field = tensor.field ?? usualField;
     const wire = new Wire(this.file.subarray(tensor.start, tensor.end));
     const size = countOf(tensor.dims);
-    const data: AnyData = new (classFor(dtype))(size);
+    // Halves are listed as their bits.
+    const data: AnyData = new (arrayClass(
+      dtype === 'float16' ? 'Uint16Array' : defaultKind(dtype),
+    ))(size);
     let count = 0;
     const readValue = () => {
       if (form === FIXED32) data[count++] = wire.readFloat();
