@@ -40,7 +40,8 @@ export function readOperator(node: Node, sequences: Sequences): Translate {
   if (operator === 'Constant') return node.lack('constants that are sparse or hold strings');
   if (!Object.hasOwn(OPERATORS, operator)) return node.lack(operator.slice(0, 80));
   if (!opset) throw invalid('the file names no opset');
-  if (opset < FIRST_OPSET || opset > LAST_OPSET) {
+  // Not has only its first version, which is what ONNX's own tools then write.
+  if ((opset < FIRST_OPSET && operator !== 'Not') || opset > LAST_OPSET) {
     return node.lack(`opset ${opset} (only ${FIRST_OPSET} to ${LAST_OPSET} are known)`);
   }
   return OPERATORS[operator](node);
