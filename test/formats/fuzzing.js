@@ -1,0 +1,86 @@
+// What the fuzzers of both readers share.
+import { fileURLToPath } from 'node:url';
+import { load } from 'lanewise';
+import { inProject } from '../../js/scripts/paths.js';
+import { outputIn } from '../support/processes.js';
+import { pick, randomStream } from '../support/random.js';
+
+const CODES = ['invalid-model', 'unsupported-model', 'out-of-memory'];
+// Low, so that every model that is accepted can also be run.
+export const LIMITS = { maxBytes: 2 ** 26, maxOperations: 2e8 };
+// Packed weights and scratch space may be a few times what the tensors are.
+const MOST_BYTES = 4 * LIMITS.maxBytes;
+const EDGES = [
+  -(2 ** 31),
+  -2,
+  -1,
+  0,
+  127,
+  255,
+  4097,
+  65535,
+  65536,
+  2 ** 24,
+  2 ** 29,
+  2 ** 30,
+  2 ** 31 - 1,
+];
+
+export const below = (random, end) => Math.floor(random() * end);
+
+export const nearby = (random, number) =>
+  pick(random, [number + 1, number - 1, number * 2, below(random, 9), pick(random, EDGES)]);
+
+/** The code of the refusal, or 'ran'. Anything else that happens is thrown. */
+function outcomeOf(lw, compile) {
+  let model;
+  try {
+    model = compile();
+    // Damage has left an input without a shape.
+    if (!model || model.inputs.some(({ shape }) => shape === null)) return 'invalid-model';
+    // A model with steering values may be refused only once it runs.
+    model.invoke();
+    if (lw.bytesInUse > MOST_BYTES) throw new Error(`the model holds ${lw.bytesInUse} bytes`);
+    for (const port of model.outputs) port.read();
+    return 'ran';
+  } catch (error) {
+    if (CODES.includes(error.code)) return error.code;
+    if (model && error.message.startsWith('the model cannot take these inputs'))
+      return 'invalid-model';
+    throw error;
+  } finally {
+    model?.dispose();
+  }
+}
+
+/**
+ * If the module at `url` is the program, this prints how often each outcome comes up. Round n uses
+ * seed + n, so it can be repeated alone. `compileDamaged(lw, random)` gives a model or throws.
+ */
+export async function fuzzIfMain(url, compileDamaged) {
+  if (process.argv[1] !== fileURLToPath(url)) return;
+  const [seed, rounds] = process.argv.slice(2).map(Number);
+  if (!Number.isInteger(seed) || !(rounds > 0)) throw new Error('Usage: node fuzz.js SEED ROUNDS');
+  const lw = await load();
+  const counts = Object.fromEntries(['ran', ...CODES].map((outcome) => [outcome, 0]));
+  const idleBytes = lw.bytesInUse;
+  for (let round = seed; round < seed + rounds; round++) {
+    try {
+      counts[outcomeOf(lw, () => compileDamaged(lw, randomStream(round)))]++;
+      if (lw.bytesInUse !== idleBytes) throw new Error('memory has leaked');
+    } catch (cause) {
+      throw new Error(`seed ${round}: ${cause.message}`, { cause });
+    }
+  }
+  console.log(JSON.stringify(counts));
+}
+
+/** In a process of its own, a fuzzer runs several times as fast as in Jest's sandbox. */
+export function testFuzzer(script, rounds) {
+  test('a damaged file either runs or is refused with a code, and leaks nothing', () => {
+    const counts = JSON.parse(outputIn(inProject(), [process.execPath, script, '1', `${rounds}`]));
+    expect(Object.values(counts).reduce((a, b) => a + b)).toBe(rounds);
+    // Damage that always led to the same outcome would test little.
+    expect(Math.min(...Object.values(counts))).toBeGreaterThan(rounds / 100);
+  });
+}

@@ -1,0 +1,3 @@
+import { testFuzzer } from '../fuzzing.js';
+
+testFuzzer('test/formats/onnx/fuzz.js', 20000);
