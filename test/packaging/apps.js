@@ -8,6 +8,7 @@ import { tfliteFile } from '../../bench/peers/tflite-file.js';
 import { npmTool } from '../../js/scripts/commands.js';
 import { inProject } from '../../js/scripts/paths.js';
 import { withHandover, withWorkers } from '../api/threads/handover.js';
+import { floats, onnxFile } from '../formats/onnx/files.js';
 import { outputIn } from '../support/processes.js';
 
 /** Gzipped bytes of the loader, one module and one model reader. */
@@ -39,7 +40,13 @@ const MODEL = tfliteFile({
   outputs: [1],
 });
 
-/** The same for a .tflite model on two threads by default. Its input counts up, so each maximum is known. */
+const DOUBLING = onnxFile({
+  inputs: { x: floats([0]) },
+  weights: { two: floats(2) },
+  nodes: ['y = Mul(x, two)'],
+});
+
+/** The same for both readers, on two threads by default. The image counts up, so each maximum is known. */
 const MODEL_JOB = `
   ${withHandover}
   ${withWorkers}
@@ -48,7 +55,9 @@ const MODEL_JOB = `
     const plan = compileTflite(lw, Uint8Array.of(${MODEL}));
     const run = () => plan.run(new Float32Array(${SIDE * SIDE * 64}).map((_, i) => i))[0].data;
     const corner = (i) => i + 4 * 64 * (${SIDE} + 1 + Math.floor(i / ${(SIDE - 4) * 64}));
-    const isRight = (lw.threads > 1 ? withWorkers(run) : run()).every((y, i) => y === corner(i));
+    const { y: doubled } = compileOnnx(lw, Uint8Array.of(${DOUBLING})).run({ x: Float32Array.of(4) });
+    const maxima = lw.threads > 1 ? withWorkers(run) : run();
+    const isRight = doubled.data[0] === 8 && maxima.every((y, i) => y === corner(i));
     return { threads: lw.threads, why: lw.whyFewerThreads, isRight };
   }`;
 
@@ -66,7 +75,10 @@ export const REQUIRE = (names, path) => `const { ${names} } = require('${path}')
 /** Each gives the start of a program, which defines job(). */
 export const smallJob = (bringIn) => bringIn('load, supportedBuilds', 'lanewise') + JOB;
 export const modelJob = (bringIn) =>
-  bringIn('load', 'lanewise') + bringIn('compileTflite', 'lanewise/tflite') + MODEL_JOB;
+  bringIn('load', 'lanewise') +
+  bringIn('compileOnnx', 'lanewise/onnx') +
+  bringIn('compileTflite', 'lanewise/tflite') +
+  MODEL_JOB;
 
 /** Runs the job and hands its result or its error, as JSON, to the function named. */
 export const reportTo = (receiver, call = 'job()') => `

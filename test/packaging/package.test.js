@@ -36,8 +36,11 @@ describe('the tarball', () => {
     expect(Object.keys(scripts).filter((name) => /install$|^prepare$/.test(name))).toEqual([]);
   });
 
-  test.each(BUILDS)('keeps the %s build, threads and a reader within 128 KiB', (build) => {
-    const files = ['browser.js', 'worker.lanewise.js', 'tflite.js', `lanewise-${build}.wasm`];
+  const downloads = BUILDS.flatMap((build) =>
+    ['onnx.js', 'tflite.js'].map((reader) => [build, reader]),
+  );
+  test.each(downloads)('keeps the %s build, threads and %s within 128 KiB', (build, reader) => {
+    const files = ['browser.js', 'worker.lanewise.js', reader, `lanewise-${build}.wasm`];
     const size = gzippedSizeOf(files.map((file) => inProject('dist', file)));
     expect(size).toBeLessThanOrEqual(PAGE_LOAD_LIMIT);
   });
@@ -52,7 +55,12 @@ describe('the tarball', () => {
 
   test('has types that need no other types, from ESM and from CommonJS', () => {
     const source = `import { load, type Tensor } from 'lanewise';
+      import { compileOnnx } from 'lanewise/onnx';
       import { compileTflite } from 'lanewise/tflite';
+      export const logits = async (file: Uint8Array, x: Float32Array): Promise<Float32Array> =>
+        compileOnnx(await load(), file, { externalData: { weights: file } }).run({ x }).y.data;
+      export const ids = async (file: ArrayBuffer): Promise<BigInt64Array> =>
+        compileOnnx<BigInt64Array>(await load(), file).outputs[0].read();
       export const model = async (file: Uint8Array) => compileTflite(await load(), file).inputs;
       export const pooled = async (x: Tensor<Float32Array>): Promise<Float32Array> =>
         (await load({ wasm: new Uint8Array(8) })).maxpool(x, { window: 2 }).data;

@@ -42,6 +42,8 @@ describe('samples', () => {
     fs.mkdirSync(app, { recursive: true });
     fs.symlinkSync(inProject('node_modules'), join(app, 'node_modules'));
     fs.copyFileSync(inProject('js/examples/portrait.jpg'), join(app, 'photo.jpg'));
+    const classifier = inProject('test/formats/onnx/exported/classifier-keras.onnx');
+    fs.copyFileSync(classifier, join(app, 'classifier.onnx'));
   });
 
   test.each(PAGES.flatMap(programsOf))('$page: program $number runs', ({ code }) => {
