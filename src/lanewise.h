@@ -454,7 +454,8 @@ typedef enum {
    * states.
    *
    * (gates [T, B, D, 4H], R [D, 4H, H], h? [D, B, H], c? [D, B, H], peepholes? [D, 3H], lengths?
-   * [B]) gives Y, h and c. The gates are input, output, forget and cell. couples_gates */
+   * [B]) gives Y, h and c. The gates are input, output, forget and cell. `beta`, unless 0,
+   * bounds c in each step. couples_gates */
   LW_OP_LSTM,
   /* (gates [T, B, D, 3H], R [D, 3H, H], R's bias? [D, 3H], h?, lengths?) gives Y and h. The gates
    * are update, reset and hidden. resets_after */

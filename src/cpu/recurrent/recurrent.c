@@ -103,6 +103,7 @@ lw_status lw_lower_recurrent(const lw_lowering *job) {
                        .couples_gates = attributes->couples_gates,
                        .resets_after = attributes->resets_after,
                        .bound = {attributes->alpha > 0, -attributes->alpha, attributes->alpha},
+                       .cell_bound = {attributes->beta > 0, -attributes->beta, attributes->beta},
                        .steps = shape[0],
                        .directions = shape[1],
                        .batch = shape[2],

@@ -20,7 +20,7 @@ typedef struct {
   lw_op op;
   const lw_kernels *kernels;
   bool is_lstm, reverses, couples_gates, resets_after;
-  lw_clamp bound;
+  lw_clamp bound, cell_bound;
   int32_t steps, batch, directions, units;
   int32_t groups; /* tasks for each direction */
   size_t row_bytes;

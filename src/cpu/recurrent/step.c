@@ -5,10 +5,11 @@
 static void map(const lw_sequences *group, lw_operator kind, int32_t parts, int32_t to, int32_t a,
                 int32_t b) {
   const lw_recurrent *op = group->op;
+  const lw_clamp *bound = to == LW_CELL ? &op->cell_bound : &op->bound;
   op->kernels->map(
       &(lw_map){.kind = kind,
                 .count = b == LW_NONE ? 1 : 2,
-                .clamp = kind == LW_OP_CLAMP ? op->bound : lw_full_clamp((lw_clamp){0}),
+                .clamp = kind == LW_OP_CLAMP ? *bound : lw_full_clamp((lw_clamp){0}),
                 .from = {lw_row_part(group, a), b == LW_NONE ? NULL : lw_row_part(group, b)},
                 .to = lw_row_part(group, to),
                 .from_step = {op->row_bytes, op->row_bytes},
@@ -66,6 +67,7 @@ void lw_step_lstm(const lw_sequences *group) {
     map(group, LW_OP_MUL, 1, LW_CELL, LW_CELL, FORGET);
   }
   add_product(group, LW_CELL, INPUT, CANDIDATE);
+  if (group->op->cell_bound.enabled) map(group, LW_OP_CLAMP, 1, LW_CELL, LW_CELL, LW_NONE);
   if (group->has_extra) open_through_peephole(group, OUTPUT);
   map(group, LW_OP_TANH, 1, LW_HIDDEN, LW_CELL, LW_NONE);
   map(group, LW_OP_MUL, 1, LW_HIDDEN, LW_HIDDEN, OUTPUT);

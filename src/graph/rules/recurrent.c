@@ -19,8 +19,8 @@ lw_status lw_recurrent_rule(lw_call *call) {
   LW_TRY(lw_check_input(call, is_lstm ? 4 : 2, is_lstm ? "peepholes" : "a recurrent bias",
                         LW_FLOAT32, (int32_t[]){directions, 3 * units}, 2));
   LW_TRY(lw_check_input(call, is_lstm ? 5 : 4, "lengths", LW_INT32, given + 1, 1));
-  if (!(call->attributes->alpha >= 0))
-    return LW_REFUSE(call->report, "the gates' bound must not be negative");
+  if (!(call->attributes->alpha >= 0 && call->attributes->beta >= 0))
+    return LW_REFUSE(call->report, "the gates' or cell's bound must not be negative");
 
   lw_set_shape(call->results, &(lw_list){4, {given[0], directions, given[1], units}});
   for (int32_t i = 1; i < lw_operators[call->kind].outputs; i++)
