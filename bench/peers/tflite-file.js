@@ -15,6 +15,7 @@ import { Builder } from 'flatbuffers';
  *
  * @typedef {object} FileOperator
  * @property {number} code
+ * @property {number} [version]
  * @property {number[]} inputs
  * @property {number[]} outputs
  * @property {number} [optionsType]
@@ -22,11 +23,18 @@ import { Builder } from 'flatbuffers';
  * @property {string} [customName]
  * @property {Uint8Array} [customOptions]
  *
- * @typedef {{ tensors: FileTensor[], operators: FileOperator[], inputs: number[], outputs: number[] }} Graph
+ * @typedef {object} Graph
+ * @property {FileTensor[]} tensors
+ * @property {FileOperator[]} operators
+ * @property {number[]} inputs
+ * @property {number[]} outputs
+ * @property {Graph[]} [subgraphs] Of the main graph: the others, which are numbered from 1.
  */
 
 const SCHEMA_VERSION = 3;
 const LARGEST_BYTE_CODE = 127;
+/** From here on, options are in the schema's BuiltinOptions2. */
+const FIRST_STABLEHLO_CODE = 162;
 const ALIGNMENT = 16;
 
 /** @type {(...fields: Field[]) => Table} */
@@ -74,31 +82,50 @@ export function serialize(model) {
   return builder.asUint8Array();
 }
 
-/** The schema's Model, with a buffer for each tensor and a code for each operator. @param {Graph} graph */
-export function modelTable({ tensors, operators, inputs, outputs }) {
+/** The schema's Model, with a buffer for each tensor and a code for each operator. @param {Graph} main */
+export function modelTable(main) {
   const ints = (/** @type {number[]} */ list) => Int32Array.from(list);
-  const subgraph = table(
-    tensors.map(({ shape, type, data, name, more = [] }, index) =>
-      table(ints(shape), type, data && index + 1, name ?? `tensor${index}`, ...more),
-    ),
-    ints(inputs),
-    ints(outputs),
-    operators.map(({ inputs, outputs, optionsType, options, customOptions }, index) =>
-      table(
-        index,
-        ints(inputs),
-        ints(outputs),
-        optionsType,
-        options && table(...options),
-        customOptions,
-      ),
-    ),
+  /** @type {Table[]} */
+  const codes = [];
+  const buffers = [table()];
+
+  /** @param {FileTensor} tensor @param {number} index */
+  function tensorTable({ shape, type, data, name, more = [] }, index) {
+    const buffer = buffers.push(table(data && bytesOf(data))) - 1;
+    return table(ints(shape), type, data && buffer, name ?? `tensor${index}`, ...more);
+  }
+
+  /** @param {FileOperator} operator */
+  function operatorTable({
+    code,
+    version = 1,
+    customName,
+    inputs,
+    outputs,
+    optionsType,
+    options,
+    customOptions,
+  }) {
+    const index =
+      codes.push(table(Math.min(code, LARGEST_BYTE_CODE), customName, version, code)) - 1;
+    const { fields } = table(
+      index,
+      ints(inputs),
+      ints(outputs),
+      undefined,
+      undefined,
+      customOptions,
+    );
+    const slot = code < FIRST_STABLEHLO_CODE ? 3 : 11;
+    [fields[slot], fields[slot + 1]] = [optionsType, options && table(...options)];
+    return table(...fields);
+  }
+
+  const subgraphs = [main, ...(main.subgraphs ?? [])].map(
+    ({ tensors, operators, inputs, outputs }) =>
+      table(tensors.map(tensorTable), ints(inputs), ints(outputs), operators.map(operatorTable)),
   );
-  const codes = operators.map(({ code, customName }) =>
-    table(Math.min(code, LARGEST_BYTE_CODE), customName, 1, code),
-  );
-  const buffers = [table(), ...tensors.map(({ data }) => table(data && bytesOf(data)))];
-  return table(SCHEMA_VERSION, codes, [subgraph], undefined, buffers);
+  return table(SCHEMA_VERSION, codes, subgraphs, undefined, buffers);
 }
 
 export const tfliteFile = (/** @type {Graph} */ graph) => serialize(modelTable(graph));

@@ -1,6 +1,9 @@
 /** Recognises what is often passed to a reader in place of its own kind of file. */
 
 /* eslint-disable no-control-regex -- these match the first bytes of binary files */
+// MediaPipe puts a few bytes before its archives, to align the models in them.
+export const ZIP_START = /^.{0,4}PK\x03\x04/s;
+
 const KINDS: [start: RegExp, kind: string][] = [
   [/^$/, 'empty'],
   [/^.{4}TFL3/s, 'a .tflite model; use compileTflite'],
@@ -8,10 +11,7 @@ const KINDS: [start: RegExp, kind: string][] = [
     /^.{4}ORTM/s,
     "an .ort model, in ONNX Runtime's own format; use the .onnx file that it came from",
   ],
-  [
-    /^.{0,4}PK\x03\x04/s,
-    'a zip archive, such as a MediaPipe .task bundle; unzip it and pass a .tflite file from inside',
-  ],
+  [ZIP_START, 'a zip archive; unzip it, or for a MediaPipe .task bundle use compileTflite'],
   [/^\x1f\x8b/, 'compressed with gzip; decompress it first'],
   [/^\x08[\x01-\x20][\x12\x1a\x22\x28\x32\x3a\x42]/, 'an ONNX model; use compileOnnx'],
   [/^\x89HDF/, 'a Keras HDF5 model; convert it to .onnx or .tflite first'],

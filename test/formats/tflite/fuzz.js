@@ -6,15 +6,21 @@ import { compileTflite } from 'lanewise/tflite';
 import { mediaPipeModels } from '../../../bench/models/files.js';
 import { tfliteFile } from '../../../bench/peers/tflite-file.js';
 import { pick, randomStream } from '../../support/random.js';
-import { SAMPLES } from './samples.js';
+import { zipOf } from './zip.js';
+import { SAMPLES } from './samples/index.js';
+import { samples as lstms } from './samples/lstms.js';
 
 const CODES = ['invalid-model', 'unsupported-model', 'out-of-memory'];
+// Damage can rename a member, or spoil what depends on open sizes or steering values.
+const BLAME_ON_THE_CALLER = /^(member must be|give shapes to|the model cannot take these inputs)/;
 // Low, so that every model that is accepted can also be run.
 const LIMITS = { maxBytes: 2 ** 26, maxOperations: 2e8 };
 // Packed weights and scratch space may be a few times what the tensors are.
 const MOST_BYTES = 4 * LIMITS.maxBytes;
 const LARGEST_REAL_FILE = 700_000;
-const REAL_SHARE = 0.005;
+const [REAL_SHARE, BUNDLE_SHARE] = [0.005, 0.02];
+const GRAPHS = [...SAMPLES, ...lstms].map(({ graph }) => graph);
+const MEMBER = 'inner.task/model.tflite';
 const EDGES = [
   -(2 ** 31),
   -2,
@@ -62,10 +68,9 @@ function damageBytes(random, original) {
 function damageGraph(random, { tensors, operators, ...ports }) {
   const graph = {
     ...ports,
-    // Results lose their shapes, or nearly every change would end at the check of those.
     tensors: tensors.map(({ shape, data, ...rest }) => ({
       ...rest,
-      shape: rest.operator && !rest.operator.customName ? [] : [...shape],
+      shape: [...shape],
       data: data?.slice(),
     })),
     operators: operators.map((each) => ({
@@ -78,6 +83,12 @@ function damageGraph(random, { tensors, operators, ...ports }) {
     ...graph.tensors.flatMap(({ shape, data }) => (data instanceof Int32Array ? [data] : [shape])),
     ...graph.operators.flatMap(({ inputs, options = [] }) => [inputs, options, options]),
   ].filter((list) => list.length > 0);
+  // These give an operator operands of the wrong type, and another operator's operands.
+  if (random() < 0.1) pick(random, graph.tensors).type = below(random, 11);
+  if (random() < 0.1) {
+    const { code, optionsType, options } = pick(random, pick(random, GRAPHS).operators);
+    Object.assign(pick(random, graph.operators), { code, optionsType, options });
+  }
   for (let left = 1 + below(random, 3); left > 0; left--) {
     const list = pick(random, lists);
     const at = below(random, list.length);
@@ -89,19 +100,21 @@ function damageGraph(random, { tensors, operators, ...ports }) {
 }
 
 /** The code of the refusal, or 'ran'. Anything else that happens is thrown. */
-function outcomeOf(lw, file) {
+function outcomeOf(lw, file, member) {
   let plan;
   try {
-    plan = compileTflite(lw, file, LIMITS);
+    plan = compileTflite(lw, file, { ...LIMITS, member });
+    plan.invoke();
+    if (lw.bytesInUse > MOST_BYTES) throw new Error(`the plan holds ${lw.bytesInUse} bytes`);
+    for (const port of plan.outputs) port.read();
+    return 'ran';
   } catch (error) {
     if (CODES.includes(error.code)) return error.code;
+    if (BLAME_ON_THE_CALLER.test(error.message)) return 'invalid-model';
     throw error;
+  } finally {
+    plan?.dispose();
   }
-  if (lw.bytesInUse > MOST_BYTES) throw new Error(`the plan holds ${lw.bytesInUse} bytes`);
-  plan.invoke();
-  for (const port of plan.outputs) port.read();
-  plan.dispose();
-  return 'ran';
 }
 
 /** Gives how often each outcome came up. Round n uses seed + n, so it can be repeated alone. */
@@ -109,17 +122,20 @@ export function fuzz(lw, seed, rounds) {
   const realFiles = mediaPipeModels()
     .map((path) => readFileSync(path))
     .filter((file) => file.length < LARGEST_REAL_FILE);
-  const smallFiles = SAMPLES.map(({ graph }) => tfliteFile(graph));
+  const smallFiles = GRAPHS.map(tfliteFile);
+  const bundle = zipOf({ 'inner.task': zipOf({ 'model.tflite': smallFiles.at(0) }) });
   const counts = Object.fromEntries(['ran', ...CODES].map((outcome) => [outcome, 0]));
   const idleBytes = lw.bytesInUse;
   for (let round = seed; round < seed + rounds; round++) {
     const random = randomStream(round);
+    const isBundle = random() < BUNDLE_SHARE;
+    const originals = isBundle ? [bundle] : random() < REAL_SHARE ? realFiles : smallFiles;
     const file =
-      random() < 0.5
-        ? damageGraph(random, pick(random, SAMPLES).graph)
-        : damageBytes(random, pick(random, random() < REAL_SHARE ? realFiles : smallFiles));
+      !isBundle && random() < 0.5
+        ? damageGraph(random, pick(random, GRAPHS))
+        : damageBytes(random, pick(random, originals));
     try {
-      counts[outcomeOf(lw, file)]++;
+      counts[outcomeOf(lw, file, isBundle ? MEMBER : undefined)]++;
       if (lw.bytesInUse !== idleBytes) throw new Error('memory has leaked');
     } catch (cause) {
       throw new Error(`seed ${round}: ${cause.message}`, { cause });

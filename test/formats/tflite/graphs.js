@@ -2,47 +2,9 @@
 import { bytesOf, table } from '../../../bench/peers/tflite-file.js';
 import { toHalves } from '../../operators/network/half-bits.js';
 import { elementCount, randomStream, randomTensor } from '../../support/random.js';
+import { OPERATORS, TYPES } from './schema.js';
 
-export const TYPES = { FLOAT32: 0, FLOAT16: 1, INT32: 2, UINT8: 3, INT64: 4, INT8: 9 };
-export const [SAME, VALID] = [0, 1];
-export const [NONE, RELU, RELU_N1_TO_1, RELU6, TANH] = [0, 1, 2, 3, 4];
-
-/** Each operator's number in BuiltinOperator and in BuiltinOptions. */
-const OPERATORS = {
-  ADD: [0, 11],
-  AVERAGE_POOL_2D: [1, 5],
-  CONCATENATION: [2, 10],
-  CONV_2D: [3, 1],
-  DEPTHWISE_CONV_2D: [4, 2],
-  DEPTH_TO_SPACE: [5, 94],
-  DEQUANTIZE: [6],
-  FULLY_CONNECTED: [9, 8],
-  LOGISTIC: [14],
-  MAX_POOL_2D: [17, 5],
-  MUL: [18, 21],
-  RELU: [19],
-  RELU_N1_TO_1: [20],
-  RELU6: [21],
-  RESHAPE: [22, 17],
-  RESIZE_BILINEAR: [23, 15],
-  SOFTMAX: [25, 9],
-  TANH: [28],
-  CUSTOM: [32],
-  PAD: [34],
-  MEAN: [40, 27],
-  SUB: [41, 28],
-  SQUEEZE: [43, 30],
-  PRELU: [54],
-  PADV2: [60],
-  TRANSPOSE_CONV: [67, 49],
-  EXPAND_DIMS: [70],
-  RESIZE_NEAREST_NEIGHBOR: [97, 74],
-  LEAKY_RELU: [98, 75],
-  HARD_SWISH: [117],
-  DENSIFY: [124],
-  GELU: [150],
-  RELU_0_TO_1: [152],
-};
+export * from './schema.js';
 
 export const input = (...shape) => ({ shape, isInput: true });
 export const floats = (...shape) => randomTensor(shape, elementCount(shape));
@@ -57,18 +19,30 @@ export const longs = (values, shape) => ({
   data: BigInt64Array.from(values, BigInt),
 });
 
+export const scalar = (value) => ({ shape: [], data: Float32Array.of(value) });
+export const typed = (name, tensor) => ({ ...tensor, type: TYPES[name] });
+export const cast = (name, tensor) => typed(name, op('CAST', [tensor], tensor.shape));
+
 /** A float option, as the integer with its bits. */
 export const float = (value) => new Int32Array(Float32Array.of(value).buffer)[0];
 
 /** The tensor of `shape` that an operator makes. An operand that is null is left out. */
 export function op(name, operands, shape, options) {
-  const [code, optionsType] = OPERATORS[name];
-  return { shape, operands, operator: { code, ...(options && { optionsType, options }) } };
+  const [code, optionsType, version] = OPERATORS[name];
+  return { shape, operands, operator: { code, version, ...(options && { optionsType, options }) } };
 }
 
+/** Turns an operator's result into several, each a shape or a { shape, type }. */
+export function several(result, ...outputs) {
+  const siblings = outputs.map((each) => ({ ...result, ...(each.shape ? each : { shape: each }) }));
+  return siblings.map((each) => Object.assign(each, { siblings }));
+}
+
+/** `options` are bytes, or else a list of integers. */
 export function customOp(customName, operands, shape, options) {
   const result = op('CUSTOM', operands, shape);
-  Object.assign(result.operator, { customName, customOptions: bytesOf(Int32Array.from(options)) });
+  const customOptions = Array.isArray(options) ? bytesOf(Int32Array.from(options)) : options;
+  Object.assign(result.operator, { customName, customOptions });
   return result;
 }
 
@@ -121,11 +95,13 @@ export function graphOf(...results) {
   function indexOf(tensor) {
     if (indices.has(tensor)) return indices.get(tensor);
     const inputs = tensor.operands?.map(indexOf);
-    const index = graph.tensors.push({ ...tensor }) - 1;
-    indices.set(tensor, index);
-    if (tensor.isInput) graph.inputs.push(index);
-    if (inputs) graph.operators.push({ ...tensor.operator, inputs, outputs: [index] });
-    return index;
+    const outputs = (tensor.siblings ?? [tensor]).map((each) => {
+      indices.set(each, graph.tensors.length);
+      return graph.tensors.push({ ...each }) - 1;
+    });
+    if (tensor.isInput) graph.inputs.push(...outputs);
+    if (inputs) graph.operators.push({ ...tensor.operator, inputs, outputs });
+    return indices.get(tensor);
   }
   return { outputs: results.map(indexOf), ...graph };
 }

@@ -31,9 +31,6 @@ export function useLitert(instances) {
     const [{ failure, inputs, outputs, results }] = await once(worker, 'message');
     expect(failure).toBeUndefined();
     for (const [index, plan] of plans.entries()) {
-      expect([...portsOf(plan.inputs), ...portsOf(plan.outputs)]).toEqual(
-        portsOf([...inputs, ...outputs]),
-      );
       for (const [run, given] of runs.entries()) {
         plan.run(...given).forEach((actual, output) => {
           const data = results[run][output];
@@ -44,6 +41,10 @@ export function useLitert(instances) {
           assertClose(actual, { shape: actual.shape, data, tolerance }, label);
         });
       }
+      // Where values steer, the outputs have shapes only after a run.
+      expect([...portsOf(plan.inputs), ...portsOf(plan.outputs)]).toEqual(
+        portsOf([...inputs, ...outputs]),
+      );
       plan.dispose();
     }
   };

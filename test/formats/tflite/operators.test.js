@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { compileTflite } from 'lanewise/tflite';
 import {
   bytesOf,
@@ -6,6 +7,7 @@ import {
   table,
   tfliteFile,
 } from '../../../bench/peers/tflite-file.js';
+import { inProject } from '../../../js/scripts/paths.js';
 import { useEveryBuild } from '../../support/builds.js';
 import { randomTensor } from '../../support/random.js';
 import {
@@ -17,14 +19,18 @@ import {
   input,
   NONE,
   op,
+  OPERATORS,
   RELU,
   RELU6,
   SAME,
   sparse,
+  TANH,
+  TYPES,
   VALID,
 } from './graphs.js';
 import { useLitert } from './litert.js';
-import { SAMPLES } from './samples.js';
+import { SAMPLES } from './samples/index.js';
+import { samples as lstms } from './samples/lstms.js';
 
 const instances = useEveryBuild();
 const expectLikeLitert = useLitert(instances);
@@ -40,6 +46,15 @@ test.each(SAMPLES)('$name matches LiteRT', ({ graph }) =>
     () => 1e-5,
   ),
 );
+
+test('the manual lists just the operators that have a sample', () => {
+  const [table] = readFileSync(inProject('docs/tflite.md'), 'utf8').match(/^\| Kind[^]*?\n\n/m);
+  const listed = table.match(/(?<=`)\w+(?=`)/g);
+  const nameOf = ({ code, customName }) =>
+    customName ?? Object.keys(OPERATORS).find((name) => OPERATORS[name][0] === code);
+  const sampled = [...SAMPLES, ...lstms].flatMap(({ graph }) => graph.operators.map(nameOf));
+  expect(listed.sort()).toEqual([...new Set(sampled)].sort());
+});
 
 test('CONV_2D beside a huge pixel matches LiteRT', () => {
   const average = { shape: [8, 3, 3, 16], data: new Float32Array(8 * 144).fill(1 / 144) };
@@ -73,6 +88,22 @@ describe('what LiteRT has no answer for equals its longer form:', () => {
   test('CONCATENATION with a fused activation', () => {
     const joined = (fused) => op('CONCATENATION', [input(2, 3), input(2, 4)], [2, 7], [1, fused]);
     expect(resultOfGraph(joined(RELU))).toEqual(resultOfGraph(op('RELU', [joined(NONE)], [2, 7])));
+  });
+
+  test.each([
+    ['CONV_2D', [input(1, 3, 4, 2), floats(5, 1, 1, 2), floats(5)], [SAME, 1, 1]],
+    ['FULLY_CONNECTED', [input(3, 4), floats(5, 4), floats(5)], []],
+    ['MUL', [input(3, 4), floats(4)], []],
+  ])('%s with fused TANH', (name, operands, options) => {
+    const fused = (activation) => op(name, operands, [], [...options, activation]);
+    expect(resultOfGraph(fused(TANH))).toEqual(resultOfGraph(op('TANH', [fused(NONE)], [])));
+  });
+
+  test('a constant of FLOAT64', () => {
+    const doubles = { shape: [2], type: TYPES.FLOAT64, data: Float64Array.of(0.1, -3) };
+    const singles = { shape: [2], data: Float32Array.from(doubles.data) };
+    const scaled = (scale) => op('MUL', [input(2), op('CAST', [scale], [2])], [2], [NONE]);
+    expect(resultOfGraph(scaled(doubles))).toEqual(resultOfGraph(scaled(singles)));
   });
 
   test('FULLY_CONNECTED with sparse weights, as halves or without DENSIFY', () => {

@@ -19,12 +19,17 @@ import {
   ints,
   NONE,
   op,
+  RELU,
   SAME,
+  several,
+  SIGN_BIT,
   sparse,
-  TANH,
   TYPES,
   VALID,
 } from './graphs.js';
+import { postProcessor, suppression } from './samples/detection.js';
+import { lstm, lstmWeights } from './samples/lstms.js';
+import { branch, choice } from './samples/subgraphs.js';
 
 let lw;
 withFreshInstance((instance) => (lw = instance));
@@ -108,6 +113,30 @@ describe('a corrupt model is refused:', () => {
   const tensor = (index, fields) =>
     withGraph((graph) => Object.assign(graph.tensors[index], fields));
   const ports = (fields) => withGraph((graph) => Object.assign(graph, fields));
+  const sliced = (...lists) =>
+    opFile('STRIDED_SLICE', [image(), ...lists.map((list) => ints(list))], [], []);
+  const inBlocks = (name, blocks, margins) =>
+    opFile(name, [image(), ints(blocks), ints(margins, [2, 2])], []);
+  const withBranches = (...subgraphs) =>
+    tfliteFile({ ...graphOf(...choice(0, input(3, 4))), subgraphs });
+  function recursive(subgraph) {
+    const x = input(3, 4);
+    return graphOf(...several(op('IF', [x, x], [], [subgraph, subgraph]), [], []));
+  }
+  /** Written out, these would be 2^30 operators. */
+  const doubling = [...Array(30).keys()].map((index) => recursive(index + 2)).concat(branch('ADD'));
+
+  /** Every operator is made the first, whose inputs are a long list. */
+  function withSharedOperands() {
+    const file = withTables((_, graph) => {
+      graph[3] = [table(0, new Int32Array(20000)), ...Array(200).fill(table())];
+    });
+    const words = new Int32Array(file.slice().buffer);
+    const list = words.findIndex((word, at) => word === 201 && words[at + 1] > 4 * 200);
+    for (let index = 1; index < 201; index++) words[list + 1 + index] = words[list + 1] - 4 * index;
+    return words;
+  }
+
   const transposed = (shape) =>
     opFile('TRANSPOSE_CONV', [ints(shape), floats(3, 2, 2, 3), image()], shape, [SAME, 2, 2]);
 
@@ -163,9 +192,34 @@ describe('a corrupt model is refused:', () => {
     [/axis 4 is outside rank 4/, opFile('MEAN', [image(), ints([4])], [])],
     [/must hold 8 numbers, not 2/, opFile('PAD', [image(), ints([1, 1])], [])],
     [/\(PAD\)/, opFile('PAD', [input(3), ints([-1, 0], [1, 2])], [])],
-    [/pad with one value/, opFile('PADV2', [input(3), ints([1, 0], [1, 2]), floats(2)], [])],
+    [/PADV2.*one value/, opFile('PADV2', [input(3), ints([1, 0], [1, 2]), floats(2)], [])],
     [/cannot give \[1, 9, 12, 3\]/, transposed([1, 9, 12, 3])],
     [/cannot give \[1, 8, 12, 4\]/, transposed([1, 8, 12, 4])],
+    [/strides must not be 0/, sliced([0], [1], [0])],
+    [/slices 5 axes of 4/, sliced(...Array(3).fill(Array(5).fill(1)))],
+    [/\(SLICE\).*leaves axis 0/, opFile('SLICE', [input(3), ints([2]), ints([2])], [])],
+    [/2 parts do not divide 3/, fileOf(...several(op('SPLIT', [ints([3]), image()]), [], []))],
+    [/blocks must divide/, inBlocks('SPACE_TO_BATCH_ND', [3, 3], [0, 0, 0, 0])],
+    [/blocks must not be empty/, inBlocks('SPACE_TO_BATCH_ND', [0, 1], [0, 0, 0, 0])],
+    [/crops must not be negative/, inBlocks('BATCH_TO_SPACE_ND', [1, 1], [0, -1, 0, 0])],
+    [
+      /steps of 0 do not lead/,
+      opFile(
+        'RANGE',
+        [0, 5, 0].map((each) => ints([each], [])),
+        [],
+      ),
+    ],
+    [/sizes 2 and 3 do not broadcast/, opFile('BROADCAST_ARGS', [ints([2]), ints([3])], [])],
+    [/cannot resize to 0/, opFile('RESIZE_BILINEAR', [image(), ints([0, 1])], [], [])],
+    [/no scale/, opFile('DEQUANTIZE', [ints([1])], [1])],
+    [/options lack h_scale/, fileOf(...postProcessor({ h_scale: 'five' }))],
+    [/do not fit 2 classes/, fileOf(...postProcessor({ num_classes: 2 }))],
+    [/subgraph index 2 is out of range/, withBranches(branch('ADD'))],
+    [/not those of subgraph 2/, withBranches(branch('ADD'), graphOf(conv()))],
+    [/nest past the limit of 32/, withBranches(...Array(2).fill(recursive(1)))],
+    [/operands are past the limit/, withBranches(...doubling)],
+    [/tables list far more than it holds/, withSharedOperands()],
     [
       /options are too short/,
       fileOf(customOp('Convolution2DTransposeBias', [image()], IMAGE, [1])),
@@ -200,32 +254,38 @@ describe('a model that lanewise cannot run is refused:', () => {
   const unary = (fields) => opFile('RELU', [{ ...image(), ...fields }], IMAGE);
 
   test('with every operator and type that it lacks, once each', () => {
-    const quantized = { shape: [3], type: TYPES.INT8, data: new Uint8Array(3) };
+    const more = [table(undefined, undefined, Float32Array.of(0.5))];
+    const quantized = { shape: [3], type: TYPES.INT8, data: new Uint8Array(3), more };
     const lacking = [
-      op('TANH', [op('TANH', [image()], IMAGE)], IMAGE),
-      op('GELU', [{ ...image(), type: TYPES.UINT8 }], IMAGE),
+      op('RFFT2D', [op('RFFT2D', [image()], IMAGE)], IMAGE),
+      op('WHILE', [{ ...image(), type: TYPES.STRING }], IMAGE),
       customOp('MaxUnpooling2D', [op('DEQUANTIZE', [quantized], [3])], IMAGE, []),
-      conv(undefined, [SAME, 1, 1, TANH]),
+      conv(undefined, [SAME, 1, 1, SIGN_BIT]),
       { shape: IMAGE, operands: [], operator: { code: 999 } },
     ];
     const list =
-      'TANH, GELU, UINT8 tensors, INT8 tensors, custom operator MaxUnpooling2D, CONV_2D with fused TANH, builtin operator 999';
+      'RFFT2D, WHILE, STRING tensors, quantized INT8 tensors, custom operator MaxUnpooling2D, CONV_2D with fused SIGN_BIT, builtin operator 999';
     expectRefused('unsupported-model', fileOf(...lacking), new RegExp(`it uses ${list}$`));
   });
 
   test.each([
     [/schema version 4/, withTables((model) => (model[0] = 4))],
-    [/FLOAT16 tensors/, unary({ type: TYPES.FLOAT16 })],
-    [/INT32 tensors/, unary({ type: TYPES.INT32 })],
+    [/FLOAT64 inputs or outputs/, unary({ type: TYPES.FLOAT64 })],
     [/type 99 tensors/, unary({ type: 99 })],
     [/rank 7/, unary({ shape: Array(7).fill(1) })],
-    [/without elements/, unary({ shape: [0, 3] })],
     [/variable tensors/, unary({ more: [undefined, 1] })],
     [/weights in another file/, unary({ more: [...Array(6), 1] })],
     [/shuffled weights/, opFile('FULLY_CONNECTED', [input(1, 3), floats(2, 3)], [1, 2], [NONE, 1])],
+    [/V5 with soft_nms_sigma/, fileOf(...suppression({ most: 3, sigma: 0.5 }))],
+    [/LSTM with the activation RELU/, fileOf(lstm({ activation: RELU }))],
+    [/LSTM with a projection/, fileOf(lstm({ weights: lstmWeights().with(15, floats(5, 5)) }))],
+    [/LSTM with layer normalization/, fileOf(lstm({ more: Array(4).fill(floats(5)) }))],
     [
-      /both align_corners and half/,
-      opFile('RESIZE_NEAREST_NEIGHBOR', [image(), ints([4, 6])], IMAGE, [1, 1]),
+      /it uses RFFT2D$/,
+      tfliteFile({
+        ...graphOf(...choice(0, input(3, 4))),
+        subgraphs: [branch('ADD'), branch('RFFT2D')],
+      }),
     ],
     [
       /with a fused activation/,
@@ -236,30 +296,39 @@ describe('a model that lanewise cannot run is refused:', () => {
 
 describe('absurd sizes are refused before they are allocated:', () => {
   const LARGE = [1, 4096, 4096, 4];
-  const chain = (length) => (length ? op('LOGISTIC', [chain(length - 1)], LARGE) : input(...LARGE));
+  const alive = (count) => Array.from({ length: count }, () => op('NEG', [input(...LARGE)], LARGE));
 
   test.each([
     ['an input', opFile('RELU', [input(1, 20000, 20000, 1)], [])],
     ['an input whose size wraps around', opFile('RELU', [input(65536, 65536, 65536, 65536)], [])],
-    ['many large results', fileOf(chain(4))],
+    ['many large results', fileOf(...alive(3))],
     ['a resize', opFile('RESIZE_BILINEAR', [image(), ints([2 ** 28, 1])], [], [])],
     ['padding', opFile('PAD', [input(3), ints([0, 2 ** 28], [1, 2])], [])],
     ['a broadcast', opFile('ADD', [input(20000, 1), input(20000)], [])],
     ['sparse weights', withSparsity((_, __, filter) => (filter.shape = [20000, 1, 1, 20000]))],
+    ['a fill', opFile('FILL', [ints([20000, 20000]), input()], [])],
     [
-      'the windows of a vast filter',
-      opFile('CONV_2D', [input(1, 8, 8, 1), floats(1, 2100, 2100, 1)], [], [SAME, 1, 1]),
+      'a range',
+      opFile(
+        'RANGE',
+        [0, 2 ** 29 - 1, 1].map((each) => ints([each], [])),
+        [],
+      ),
     ],
   ])('%s', (_, file) => expectRefused('out-of-memory', file, /limit/));
 
   test('a run without end', () => {
-    const shape = [1, 2000, 2000, 1];
-    const file = opFile('CONV_2D', [input(...shape), floats(1, 200, 200, 1)], shape, [SAME, 1, 1]);
-    expectRefused('unsupported-model', file, /limit of 100000000000 \(the option maxOperations\)/);
+    const shape = [1, 4000, 4000, 1];
+    const file = opFile('CONV_2D', [input(...shape), floats(1, 800, 800, 1)], shape, [SAME, 1, 1]);
+    expectRefused(
+      'unsupported-model',
+      file,
+      /limit of 10000000000000 \(the option maxOperations\)/,
+    );
   });
 
   test('the same from one pixel, transposed', () => {
-    const shape = [1, 600, 600, 1];
+    const shape = [1, 1800, 1800, 1];
     const operands = [ints(shape), floats(...shape), input(1, 1, 1, 1)];
     expectRefused(
       'unsupported-model',
@@ -270,11 +339,10 @@ describe('absurd sizes are refused before they are allocated:', () => {
 
   test('by limits that the caller can move', () => {
     const file = fileOf(conv());
-    // The input, the result and its port, the filter and the bias.
-    const [maxBytes, maxOperations] = [4 * (3 * 72 + 9 + 3), 24 * 9];
-    compileTflite(lw, file, { maxBytes, maxOperations });
-    expectRefused('out-of-memory', file, /maxBytes/, { maxBytes: maxBytes - 1 });
-    expectRefused('unsupported-model', file, /maxOperations/, { maxOperations: maxOperations - 1 });
+    const [tensorBytes, multiplyAdds] = [4 * (2 * 72 + 9 + 3), 24 * 9];
+    compileTflite(lw, file, { maxBytes: 2 * tensorBytes, maxOperations: 2 * multiplyAdds });
+    expectRefused('out-of-memory', file, /maxBytes/, { maxBytes: tensorBytes / 2 });
+    expectRefused('unsupported-model', file, /maxOperations/, { maxOperations: multiplyAdds - 1 });
   });
 });
 

@@ -1,5 +1,5 @@
 /** The contents of constant tensors, as views of the file where that is possible. */
-import { arrayClass, defaultKind, elementBytes } from '../../arrays.ts';
+import { arrayClass, defaultKind } from '../../arrays.ts';
 import type { Stored } from '../../models/model.ts';
 import { countOf, formatShape } from '../../tensors.ts';
 import type { DataType } from '../../types.ts';
@@ -11,8 +11,12 @@ import { scatter } from './sparse.ts';
 export const DTYPES: Partial<Record<string, DataType>> = {
   FLOAT32: 'float32',
   FLOAT16: 'float16',
+  FLOAT64: 'float32',
+  INT8: 'int8',
+  UINT8: 'uint8',
   INT32: 'int32',
   INT64: 'int64',
+  BOOL: 'bool',
 };
 
 const isSparse = (tensor: FileTensor): boolean => tensor.sparsity.at !== undefined;
@@ -26,14 +30,17 @@ export function storedOf(tensor: FileTensor): Stored | undefined {
   const { bytes, shape, type } = tensor;
   const dtype = DTYPES[type];
   if (!dtype) return undefined;
-  const needed = countOf(shape) * elementBytes(dtype);
+  const kind = arrayClass(defaultKind(dtype));
+  const isDouble = type === 'FLOAT64';
+  const needed = countOf(shape) * (isDouble ? 8 : kind.BYTES_PER_ELEMENT);
   if (!isSparse(tensor) && bytes.length !== needed) {
     const needs = `${type} of shape ${formatShape(shape)} needs ${needed}`;
     throw invalid(`tensor '${tensor.name}' has ${bytes.length} bytes of data, but ${needs}`);
   }
   function read() {
-    const kind = arrayClass(defaultKind(dtype as DataType));
-    const values = viewAs<Float32Array>(kind, bytes);
+    const values = isDouble
+      ? new kind(viewAs(Float64Array, bytes))
+      : viewAs<Float32Array>(kind, bytes);
     if (!isSparse(tensor)) return values;
     const dense = new kind(countOf(shape));
     scatter(tensor, values, dense);

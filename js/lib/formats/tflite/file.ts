@@ -1,4 +1,4 @@
-/** Reads a file's main graph into plain objects, with every index checked. */
+/** Reads a file's graphs into plain objects, with every index checked. */
 import { unsupported } from '../../errors.ts';
 import { MOST_NODES } from '../../models/model.ts';
 import { describeOtherFile } from '../file-kind.ts';
@@ -19,6 +19,7 @@ export interface FileTensor {
   /** Empty unless the tensor is a constant. */
   readonly bytes: Uint8Array;
   readonly sparsity: Table;
+  readonly isQuantized: boolean;
   readonly isVariable: boolean;
   readonly isExternal: boolean;
 }
@@ -31,6 +32,8 @@ export interface FileOperator {
   readonly outputs: readonly FileTensor[];
   readonly optionsType: number;
   readonly options: Table;
+  /** The schema's BuiltinOptions2, for the newest operators. */
+  readonly moreOptions: Table;
   readonly customOptions: Uint8Array;
 }
 
@@ -38,6 +41,11 @@ export interface FileGraph {
   readonly inputs: readonly FileTensor[];
   readonly outputs: readonly FileTensor[];
   readonly operators: readonly FileOperator[];
+}
+
+export interface TfliteFile {
+  /** The main graph is the first. The others are read only if it calls them. */
+  subgraph(index: number): FileGraph;
 }
 
 function itemOf<Item>(items: readonly Item[], index: number, kind: string): Item {
@@ -59,25 +67,50 @@ function readOperatorName(code: Table): string {
   return name === 'CUSTOM' ? `custom operator ${code.text(1).slice(0, 80)}` : name;
 }
 
+/** Converters give plain integers no scale, or one of 0. Blocks of scales are in the details. */
+const isQuantized = (quantization: Table): boolean =>
+  quantization.byte(4) !== 0 || quantization.bytes(2, 4).subarray(0, 1024).some(Boolean);
+
 function readTensor(tensor: Table, buffers: readonly Uint8Array[]): FileTensor {
   const [name, shape] = [tensor.text(3), tensor.ints(0, 'dimensions', MOST_DIMENSIONS)];
   if (shape.some((size) => size < 0)) {
     throw invalid(`tensor '${name}' has a negative size: [${shape.join(', ')}]`);
   }
-  const buffer = tensor.int(2);
+  const [type, buffer] = [typeName(tensor.byte(1)), tensor.int(2)];
   return {
     name,
-    type: typeName(tensor.byte(1)),
+    type,
     shape,
     signature: tensor.ints(7, 'dimensions', MOST_DIMENSIONS),
     bytes: buffer ? itemOf(buffers, buffer, 'buffer') : tensor.file.range(0, 0),
     sparsity: tensor.table(6),
+    isQuantized: /INT/.test(type) && isQuantized(tensor.table(4)),
     isVariable: tensor.byte(5) !== 0,
     isExternal: tensor.int(10) !== 0,
   };
 }
 
-export function readFile(bytes: Uint8Array): FileGraph {
+function readGraph(graph: Table, names: string[], buffers: readonly Uint8Array[]): FileGraph {
+  const tensors = graph.tables(0, 'tensors', MOST_TENSORS).map((each) => readTensor(each, buffers));
+  const tensorAt = (index: number): FileTensor => itemOf(tensors, index, 'tensor');
+  const indices = (table: Table, slot: number): number[] =>
+    table.ints(slot, 'inputs or outputs', MOST_NODES);
+  return {
+    inputs: indices(graph, 1).map(tensorAt),
+    outputs: indices(graph, 2).map(tensorAt),
+    operators: graph.tables(3, 'operators', MOST_NODES).map((operator) => ({
+      name: itemOf(names, operator.int(0), 'operator code'),
+      inputs: indices(operator, 1).map((index) => (index === -1 ? undefined : tensorAt(index))),
+      outputs: indices(operator, 2).map(tensorAt),
+      optionsType: operator.byte(3),
+      options: operator.table(4),
+      moreOptions: operator.table(12),
+      customOptions: bytesOf(operator, 5, 9),
+    })),
+  };
+}
+
+export function readFile(bytes: Uint8Array): TfliteFile {
   if (String.fromCharCode(...bytes.subarray(4, 8)) !== 'TFL3') {
     const kind =
       describeOtherFile(bytes) ?? "truncated or of another kind: it lacks the mark 'TFL3'";
@@ -91,23 +124,11 @@ export function readFile(bytes: Uint8Array): FileGraph {
       : invalid('the file is corrupt: it has no schema version');
   }
   const names = root.tables(1, 'operator codes', MOST_NODES).map(readOperatorName);
-  const graph = itemOf(root.tables(2, 'subgraphs', MOST_NODES), 0, 'subgraph');
   const buffers = root.tables(4, 'buffers', 2 * MOST_TENSORS).map((each) => bytesOf(each, 0, 1));
-  const tensors = graph.tables(0, 'tensors', MOST_TENSORS).map((each) => readTensor(each, buffers));
-
-  const tensorAt = (index: number): FileTensor => itemOf(tensors, index, 'tensor');
-  const indices = (table: Table, slot: number): number[] =>
-    table.ints(slot, 'inputs or outputs', MOST_NODES);
+  const tables = root.tables(2, 'subgraphs', MOST_NODES);
+  const graphs: Partial<Record<number, FileGraph>> = {};
   return {
-    inputs: indices(graph, 1).map(tensorAt),
-    outputs: indices(graph, 2).map(tensorAt),
-    operators: graph.tables(3, 'operators', MOST_NODES).map((operator) => ({
-      name: itemOf(names, operator.int(0), 'operator code'),
-      inputs: indices(operator, 1).map((index) => (index === -1 ? undefined : tensorAt(index))),
-      outputs: indices(operator, 2).map(tensorAt),
-      optionsType: operator.byte(3),
-      options: operator.table(4),
-      customOptions: bytesOf(operator, 5, 9),
-    })),
+    subgraph: (index) =>
+      (graphs[index] ??= readGraph(itemOf(tables, index, 'subgraph'), names, buffers)),
   };
 }

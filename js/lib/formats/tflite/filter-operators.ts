@@ -1,12 +1,10 @@
-/** The operators that slide a window or multiply by weights. */
-import { unsupported } from '../../errors.ts';
+/** The operators that slide a window or multiply matrices. */
 import type { Attributes } from '../../plans/attributes.ts';
 import type { GraphValue } from '../../plans/graph.ts';
-import { reshape } from '../../plans/shapes.ts';
+import { reshape, transpose } from '../../plans/shapes.ts';
 import { formatShape } from '../../tensors.ts';
 import { viewAs } from '../bytes.ts';
-import type { Call, Operator, Operators } from './call.ts';
-import type { FileOperator } from './file.ts';
+import { operator, type Call, type Operators, type Translator } from './call.ts';
 
 /** The schema puts width before height. The graph would take a 0 for its default. */
 function pairAt({ fields }: Call, slot: number, what: string): number[] {
@@ -23,11 +21,17 @@ function slideOf(call: Call) {
   return { layout: 'nhwc', padding, strides: pairAt(call, 1, 'strides') } as const;
 }
 
+/** The filter is always input 1. */
+function withWeights(call: Call, name: string, x: GraphValue, bias: number, more?: Attributes) {
+  const { step } = call;
+  const inputs = [x, step.constant(1), step.has(bias) ? step.constant(bias) : undefined];
+  return call.finish(name, inputs, { filterLayout: 'ohwi', ...more });
+}
+
 const convolve = (call: Call, name: string, dilationSlot: number, more?: Attributes): GraphValue =>
-  call.finish(name, [call.value(), call.step.constant(1), call.optionalConstant(2)], {
+  withWeights(call, name, call.value(), 2, {
     ...slideOf(call),
     dilations: pairAt(call, dilationSlot, 'dilations'),
-    filterLayout: 'ohwi',
     ...more,
   });
 
@@ -38,29 +42,49 @@ function conv(call: Call): GraphValue {
   return convolve(call, 'conv', 4, more);
 }
 
-const pooling = (name: string): Operator => ({
-  inputs: 1,
-  options: [5, 'biiiia'],
-  add: (call) =>
-    call.finish(name, [call.value()], { ...slideOf(call), window: pairAt(call, 3, 'window') }),
+const POOL_OPTIONS = [5, 'biiiia'] as const;
+
+const poolOf = (call: Call): Attributes => ({
+  ...slideOf(call),
+  window: pairAt(call, 3, 'window'),
 });
 
-function dense(call: Call): GraphValue {
-  const [, isShuffled, keepsRank] = call.fields;
-  if (isShuffled) throw unsupported('FULLY_CONNECTED with shuffled weights');
-  const [x, filter] = [call.value(), call.step.constant(1)];
-  if (filter.shape.length !== 2) throw new RangeError('its weights must have two dimensions');
-  const rows = keepsRank ? x : reshape(call.graph, x, [-1, filter.shape[1]]);
-  return call.finish('dense', [rows, filter, call.optionalConstant(2)], { filterLayout: 'ohwi' });
+const pooling =
+  (name: string): Translator =>
+  (call) =>
+    call.finish(name, [call.value()], poolOf(call));
+
+function l2Pool(call: Call): GraphValue {
+  const squares = call.compute('mul', call.value(), call.value());
+  return call.finish('sqrt', [call.graph.apply('avgpool', [squares], poolOf(call))]);
 }
 
-function convTranspose(
-  call: Call,
-  x: GraphValue,
-  bias: number,
-  shape: readonly number[],
-): GraphValue {
-  const [filter, slide] = [call.step.constant(1), slideOf(call)];
+function transposedMatrices(call: Call, x: GraphValue): GraphValue {
+  const leading = [...x.shape.keys()].slice(0, -2);
+  return transpose(call.graph, x, [...leading, -1, -2]);
+}
+
+function dense(call: Call): GraphValue {
+  const [x, filter, bias] = [call.value(), call.value(1), call.optional(2)];
+  if (filter.shape.length !== 2) throw new RangeError('its weights must have two dimensions');
+  const [, , keepsRank] = call.fields;
+  const rows = keepsRank ? x : reshape(call.graph, x, [-1, filter.shape[1]]);
+  if (filter.isConstant && bias?.isConstant !== false) return withWeights(call, 'dense', rows, 2);
+  // Converters write attention this way too, and its weights change in every run.
+  const product = call.compute('matmul', rows, transposedMatrices(call, filter));
+  return call.finish(bias ? 'add' : 'activate', bias ? [product, bias] : [product]);
+}
+
+function batchMatmul(call: Call): GraphValue {
+  const sides = call.fields.map((isAdjoint, side) =>
+    isAdjoint ? transposedMatrices(call, call.value(side)) : call.value(side),
+  );
+  return call.finish('matmul', sides);
+}
+
+function convTranspose(call: Call): GraphValue {
+  const [shape, filter, x] = [call.integers(0, 4), call.value(1), call.value(2)];
+  const slide = slideOf(call);
   // It is the gradient of a convolution, which has to lead from `shape` back to x.
   const convolved = slide.strides.map((stride, axis) => {
     const lost = slide.padding === 'same' ? 0 : filter.shape[axis + 1] - 1;
@@ -73,47 +97,41 @@ function convTranspose(
     const given = `input ${formatShape(x.shape)}, filter ${formatShape(filter.shape)}`;
     throw new RangeError(`${given} and its strides cannot give ${formatShape(shape)}`);
   }
-  return call.finish('convTranspose', [x, filter, call.optionalConstant(bias)], {
-    ...slide,
-    size: [shape[1], shape[2]],
-    filterLayout: 'ohwi',
-  });
+  return withWeights(call, 'convTranspose', x, 3, { ...slide, size: shape.slice(1, 3) });
 }
 
-/** Its options are a C struct, in which padding counts from 1. The output's shape follows them. */
-function readMediaPipeFields({ customOptions, outputs }: FileOperator): number[] {
-  const fields = viewAs(Int32Array, customOptions.subarray(0, 16));
-  if (fields.length < 3) return [];
-  const [padding, across, down, activation = 0] = fields;
-  return [padding - 1, across, down, activation, ...(outputs.at(0)?.shape ?? [])];
-}
-
+/** MediaPipe's SAME crops what a convolution of the input, and not of the output, would pad. */
 function mediaPipeConvTranspose(call: Call): GraphValue {
-  const { fields } = call;
-  if (fields.length === 0) throw new RangeError('its options are too short');
-  if (fields[3]) throw unsupported('Convolution2DTransposeBias with a fused activation');
-  return convTranspose(call, call.value(), 2, fields.slice(4));
+  if (call.fields.length < 3) throw new RangeError('its options are too short');
+  const [x, filter, slide] = [call.value(), call.value(1), slideOf(call)];
+  const size = slide.strides.map((stride, axis) => {
+    const [last, taps] = [x.shape[axis + 1] - 1, filter.shape[axis + 1]];
+    return last * stride + (slide.padding === 'same' ? Math.min(taps, (last % stride) + 1) : taps);
+  });
+  return withWeights(call, 'convTranspose', x, 2, { ...slide, size });
 }
 
 export const FILTER_OPERATORS: Operators = {
-  CONV_2D: { inputs: 3, options: [1, 'biia11'], add: conv },
+  CONV_2D: operator(3, conv, [1, 'biia11']),
   // As in TFLite, the shapes give the depth multiplier, which the options only repeat.
-  DEPTHWISE_CONV_2D: {
-    inputs: 3,
-    options: [2, 'biiia11'],
-    add: (call) => convolve(call, 'dwconv', 5),
+  DEPTHWISE_CONV_2D: operator(3, (call) => convolve(call, 'dwconv', 5), [2, 'biiia11']),
+  MAX_POOL_2D: operator(1, pooling('maxpool'), POOL_OPTIONS),
+  AVERAGE_POOL_2D: operator(1, pooling('avgpool'), POOL_OPTIONS),
+  L2_POOL_2D: operator(1, l2Pool, POOL_OPTIONS),
+  FULLY_CONNECTED: {
+    ...operator(3, dense, [8, 'abb']),
+    lacks: ({ fields }) => fields[1] !== 0 && 'shuffled weights',
   },
-  MAX_POOL_2D: pooling('maxpool'),
-  AVERAGE_POOL_2D: pooling('avgpool'),
-  FULLY_CONNECTED: { inputs: 3, options: [8, 'abb'], add: dense },
-  TRANSPOSE_CONV: {
-    inputs: 4,
-    options: [49, 'biia'],
-    add: (call) => convTranspose(call, call.value(2), 3, call.integers(0, 4)),
-  },
+  BATCH_MATMUL: operator(2, batchMatmul, [101, 'bb']),
+  TRANSPOSE_CONV: operator(4, convTranspose, [49, 'biia']),
   'custom operator Convolution2DTransposeBias': {
     inputs: 3,
-    readFields: readMediaPipeFields,
+    // They are a C struct of the builtin's fields, in which padding counts from 1.
+    readFields: (bytes) =>
+      Array.from(viewAs(Int32Array, bytes.subarray(0, 16)), (field, slot) =>
+        slot ? field : field - 1,
+      ),
+    lacks: ({ fields }) => Boolean(fields[3]) && 'a fused activation',
     add: mediaPipeConvTranspose,
   },
 };

@@ -1,10 +1,15 @@
 /** `lanewise/tflite`: runs .tflite files. */
+import type { Fields } from '../../checks.ts';
 import { compileFile } from '../../models/model.ts';
 import type { AnyData, Lanewise, Model, ModelOptions, Shape, TensorData } from '../../types.ts';
+import { modelIn } from './bundle.ts';
 import { readFile } from './file.ts';
 import { modelOf } from './translate.ts';
 
-export type TfliteOptions = ModelOptions;
+export interface TfliteOptions extends ModelOptions {
+  /** Which model of a MediaPipe .task bundle to read. The refusal without it lists them. */
+  member?: string;
+}
 
 /**
  * Gives a model with the file's inputs and outputs, in its order and under its names. The model
@@ -19,6 +24,6 @@ export function compileTflite<
   file: ArrayBufferLike | ArrayBufferView,
   options?: TfliteOptions,
 ): Model<Data, Known> {
-  const read = (bytes: Uint8Array) => modelOf(readFile(bytes));
-  return compileFile('compileTflite', [lw, file, options], [], read) as Model<Data, Known>;
+  const read = (bytes: Uint8Array, { member }: Fields) => modelOf(readFile(modelIn(bytes, member)));
+  return compileFile('compileTflite', [lw, file, options], ['member'], read) as Model<Data, Known>;
 }

@@ -5,7 +5,8 @@ import { activationName } from './names.ts';
 
 /**
  * A table's number in the schema's BuiltinOptions, and a letter for each of its fields: `b`yte,
- * `i`nteger, `f`loat, `1` for an integer whose default is 1, `a`ctivation or `l`ist of integers.
+ * `i`nteger, `f`loat, `a`ctivation, `l`ist of integers, `1` for an integer whose default is 1, or `t`
+ * for a boolean whose default is true.
  */
 export type OptionsFormat = readonly [type: number, fields: string];
 
@@ -22,6 +23,7 @@ export const FUSED_ACTIVATIONS: Partial<Record<string, Attributes>> = {
   RELU: { clamp: [0, Infinity] },
   RELU_N1_TO_1: { clamp: [-1, 1] },
   RELU6: { clamp: [0, 6] },
+  TANH: { activation: 'tanh' },
 };
 
 export function readOptions({ options: table }: FileOperator, letters = ''): Options {
@@ -29,6 +31,7 @@ export function readOptions({ options: table }: FileOperator, letters = ''): Opt
   const fields = Array.from(letters, (letter, slot) => {
     if (letter === 'l') return (list = table.ints(slot, 'dimensions', MOST_DIMENSIONS)).length;
     if (letter === 'f') return table.float(slot);
+    if (letter === 't') return table.byte(slot, 1);
     return 'ab'.includes(letter) ? table.byte(slot) : table.int(slot, letter === '1' ? 1 : 0);
   });
   return { fields, list, activation: activationName(fields[letters.indexOf('a')] ?? 0) };

@@ -3,6 +3,8 @@ import { ByteBuffer } from 'flatbuffers';
 import { invalid } from './refusals.ts';
 
 const MOST_REREADS = 4;
+const LONGEST_TEXT = 4096;
+const DECODER = new TextDecoder();
 
 /** The library reads zeros past the end. All its look-ups go through the reads checked here. */
 export class CheckedBuffer extends ByteBuffer {
@@ -24,6 +26,13 @@ export class CheckedBuffer extends ByteBuffer {
     return this.bytes().subarray(this.#check(at, length), at + length);
   }
 
+  text(at: number, length: number): string {
+    // The copy is for browsers, which do not decode shared memory.
+    const bytes = this.range(at, length).slice(0, LONGEST_TEXT);
+    this.spend(bytes.length);
+    return DECODER.decode(bytes);
+  }
+
   override readUint8(at: number): number {
     return super.readUint8(this.#check(at, 1));
   }
@@ -36,9 +45,6 @@ export class CheckedBuffer extends ByteBuffer {
     return super.readInt32(this.#check(at, 4));
   }
 }
-
-const LONGEST_TEXT = 4096;
-const DECODER = new TextDecoder();
 
 /** A field is named by its slot: its position, from 0, in the schema's table. */
 export class Table {
@@ -54,8 +60,8 @@ export class Table {
     return offset ? read(this.at + offset) : absent;
   }
 
-  byte(slot: number): number {
-    return this.#field(slot, 0, (at) => this.file.readUint8(at));
+  byte(slot: number, absent = 0): number {
+    return this.#field(slot, absent, (at) => this.file.readUint8(at));
   }
 
   int(slot: number, absent = 0): number {
@@ -86,10 +92,8 @@ export class Table {
   }
 
   text(slot: number): string {
-    // The copy is for browsers, which do not decode shared memory.
-    const bytes = this.bytes(slot).slice(0, LONGEST_TEXT);
-    this.file.spend(bytes.length);
-    return DECODER.decode(bytes);
+    const { file } = this;
+    return this.#field(slot, '', (at) => file.text(file.__vector(at), file.__vector_len(at)));
   }
 
   #list<Item>(slot: number, what: string, most: number, read: (at: number) => Item): Item[] {

@@ -1,5 +1,4 @@
-// Small models that use every supported operator and option. Sizes differ between height and width
-// throughout, so that a swap of the two shows.
+// The layers of convolutional networks.
 import {
   customOp,
   densified,
@@ -18,16 +17,11 @@ import {
   SAME,
   sparse,
   VALID,
-} from './graphs.js';
+} from '../graphs.js';
+import { image, IMAGE, sampleList } from './list.js';
 
-const image = () => input(2, 7, 10, 6);
-const IMAGE = image().shape;
-const samples = [];
-const add = (name, ...results) => samples.push({ name, graph: graphOf(...results) });
-
-function addOp(detail, name, ...rest) {
-  add(`${name} ${detail}`.trim(), op(name, ...rest));
-}
+const { samples, add, addOp } = sampleList();
+export { samples };
 
 for (const [label, fused] of Object.entries({ NONE, RELU, RELU_N1_TO_1, RELU6 })) {
   const detail = `with fused ${label}`;
@@ -98,9 +92,18 @@ for (const [label, padding, size] of [
     3,
     2,
   ]);
-  const operands = [image(), halves(5, 3, 4, 6), floats(5)];
+}
+// LiteRT.js goes by the declared shape, so these are the sizes that MediaPipe's own kernel gives.
+for (const [label, x, shape, padding] of [
+  ['SAME', input(2, 8, 9, 6), [2, 16, 27, 5], SAME],
+  ['SAME on odd sizes', input(2, 3, 5, 6), [2, 5, 14, 5], SAME],
+  ['VALID', image(), [2, 15, 31, 5], VALID],
+]) {
   const name = 'Convolution2DTransposeBias';
-  add(`${name} ${label}`, customOp(name, operands, shape, [padding + 1, 3, 2]));
+  add(
+    `${name} ${label}`,
+    customOp(name, [x, halves(5, 3, 4, 6), floats(5)], shape, [padding + 1, 3, 2]),
+  );
 }
 const wideStrides = [ints([2, 21, 40, 3]), floats(3, 2, 1, 6), image(), floats(3)];
 addOp('with gaps', 'TRANSPOSE_CONV', wideStrides, [2, 21, 40, 3], [SAME, 4, 3]);
@@ -140,6 +143,7 @@ addOp('with a constant', 'CONCATENATION', [input(2, 3), halves(2, 1), input(2, 5
 addOp('by an input', 'RESHAPE', [image(), ints([2, -1, 3])], [2, 140, 3]);
 addOp('by its options', 'RESHAPE', [image()], [840], [Int32Array.of(-1)]);
 addOp('to a scalar', 'RESHAPE', [input(1, 1), ints([])], []);
+addOp('to the old spelling of a scalar', 'RESHAPE', [input(1, 1)], [], [Int32Array.of(0)]);
 addOp('of every axis', 'SQUEEZE', [input(1, 3, 1, 2)], [3, 2], []);
 addOp('of one axis', 'SQUEEZE', [input(1, 3, 1, 2)], [1, 3, 2], [Int32Array.of(-2)]);
 addOp('', 'EXPAND_DIMS', [input(3, 2), ints([-2], [])], [3, 1, 2]);
@@ -149,20 +153,24 @@ addOp('that keeps its rank', 'MEAN', [image(), ints([1, -2])], [2, 1, 1, 6], [1]
 addOp('of other axes', 'MEAN', [image(), ints([0, -1, 3])], [7, 10], [0]);
 addOp('of one axis', 'MEAN', [input(3, 5, 4), ints([1], [])], [3, 1, 4], [1]);
 
-const CORNERS = { asymmetric: [0, 0], aligned: [1, 0], 'half-pixel': [0, 1] };
+const CORNERS = {
+  asymmetric: [0, 0],
+  aligned: [1, 0],
+  'half-pixel': [0, 1],
+  'aligned half-pixel': [1, 1],
+};
+// In the last three, float32 rounds some place to the other side of a cell's edge.
+// prettier-ignore
+const RESIZES = [[[7, 10], [14, 20]], [[7, 10], [13, 4]], [[7, 10], [1, 37]], [[26, 2], [11, 83]], [[14, 26], [46, 22]], [[2, 14], [41, 23]]];
 for (const [corners, flags] of Object.entries(CORNERS)) {
-  for (const size of [
-    [14, 20],
-    [13, 4],
-    [1, 37],
-  ]) {
+  for (const [from, to] of RESIZES) {
     const [operands, shape] = [
-      [image(), ints(size)],
-      [2, ...size, 6],
+      [input(2, ...from, 3), ints(to)],
+      [2, ...to, 3],
     ];
-    const detail = `${corners} to ${size.join('x')}`;
-    addOp(detail, 'RESIZE_BILINEAR', operands, shape, [undefined, undefined, ...flags]);
+    const detail = `${corners} from ${from.join('x')} to ${to.join('x')}`;
     addOp(detail, 'RESIZE_NEAREST_NEIGHBOR', operands, shape, flags);
+    addOp(detail, 'RESIZE_BILINEAR', operands, shape, [undefined, undefined, ...flags]);
   }
 }
 addOp('', 'DEPTH_TO_SPACE', [input(2, 3, 4, 18)], [2, 9, 12, 2], [3]);
@@ -172,5 +180,3 @@ const sum = { ...op('ADD', [left, right], IMAGE, [NONE]), name: 'sum' };
 const gated = op('MUL', [op('LOGISTIC', [sum], IMAGE), left], IMAGE, [NONE]);
 const ports = graphOf(gated, sum);
 samples.push({ name: 'several ports', graph: { ...ports, inputs: ports.inputs.toReversed() } });
-
-export const SAMPLES = samples;
