@@ -26,6 +26,8 @@ void lw_convert(const void *from, lw_dtype from_dtype, void *to, lw_dtype to_dty
 void lw_blend(const float *from, const lw_blend_tap *taps, size_t count, size_t length, float *to)
     SYMBOL(blend);
 void lw_weigh(const lw_weighing *job) SYMBOL(weigh);
+void lw_find_grid_taps(const lw_grid *job, int32_t count, lw_grid_block *block)
+    SYMBOL(find_grid_taps);
 void lw_find_largest(lw_search *job) SYMBOL(find_largest);
 void lw_multiply(const lw_gemm *job) SYMBOL(multiply);
 void lw_interleave(const lw_lane_copy *copy) SYMBOL(interleave);

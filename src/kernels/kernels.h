@@ -102,7 +102,24 @@ typedef struct {
   const float *weights;
   int32_t size;
   size_t length, outputs, taps;
+  size_t tap_pitch, output_pitch; /* in elements, of both the indices and the weights */
 } lw_weighing;
+
+enum { LW_WIDEST_GRID_TAPS = 4, LW_GRID_PLACES = 32 };
+
+/* How LW_OP_GRID_SAMPLE reads an image: a square of 1, 2 or 4 taps a side around each place. */
+typedef struct {
+  int32_t size[2], side;
+  lw_border border;
+  bool aligns;
+} lw_grid;
+
+/* Some places of a grid, as (column, row), and for each tap what all of them read. */
+typedef struct {
+  float places[2 * LW_GRID_PLACES];
+  int32_t pixels[LW_WIDEST_GRID_TAPS * LW_WIDEST_GRID_TAPS * LW_GRID_PLACES];
+  float weights[LW_WIDEST_GRID_TAPS * LW_WIDEST_GRID_TAPS * LW_GRID_PLACES];
+} lw_grid_block;
 
 /* An index into `size` elements. A negative one counts from the end. */
 static inline int32_t lw_clamp_index(int64_t index, int32_t size) {
@@ -221,6 +238,7 @@ typedef struct {
   void (*blend)(const float *from, const lw_blend_tap *taps, size_t count, size_t length,
                 float *to);
   void (*weigh)(const lw_weighing *job);
+  void (*find_grid_taps)(const lw_grid *job, int32_t count, lw_grid_block *block);
   void (*find_largest)(lw_search *job);
   /* These are indexed by the lw_dtype of the side that need not be float. Where lanes share a row,
    * deinterleave leaves the lowest lane's values there. */

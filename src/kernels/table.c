@@ -12,6 +12,7 @@ const lw_kernels lw_table = {
     .convert = lw_convert,
     .blend = lw_blend,
     .weigh = lw_weigh,
+    .find_grid_taps = lw_find_grid_taps,
     .find_largest = lw_find_largest,
     .tile_rows = GEMM_ROWS,
     .panel_vectors = GEMM_VECTORS,

@@ -16,22 +16,50 @@ INLINE void add_term(bool is_first, const float *from, float weight, size_t byte
   }
 }
 
-void lw_weigh(const lw_weighing *job) {
-  const size_t bytes = job->length * sizeof(float), taps = job->taps;
-  float *to = job->to;
-  for (size_t output = 0, tap = 0; output < job->outputs; output++, to = lw_to(to, bytes)) {
-    bool is_first = true;
-    for (const size_t end = tap + taps; tap < end; tap++) {
-      const float weight = job->weights[tap];
-      if (weight == 0) continue;
-      const size_t run = (size_t)lw_clamp_index(job->indices[tap], job->size);
-      if (is_first) {
-        add_term(true, lw_from(job->from, run * bytes), weight, bytes, to);
-      } else {
-        add_term(false, lw_from(job->from, run * bytes), weight, bytes, to);
-      }
-      is_first = false;
+INLINE const float *run_of(const lw_weighing *job, size_t tap) {
+  return job->from + (size_t)lw_clamp_index(job->indices[tap], job->size) * job->length;
+}
+
+/* The sums of up to three floats, such as a colour's, stay in registers. */
+INLINE void weigh_few(const lw_weighing *job, size_t tap, size_t end, float *to) {
+  const size_t middle = job->length / 2, last = job->length - 1;
+  float sums[3] = {0};
+  for (; tap < end; tap += job->tap_pitch) {
+    const float weight = job->weights[tap], *from = run_of(job, tap);
+    if (weight == 0) continue;
+    sums[0] += weight * from[0];
+    sums[1] += weight * from[middle];
+    sums[2] += weight * from[last];
+  }
+  to[0] = sums[0];
+  to[middle] = sums[1];
+  to[last] = sums[2];
+}
+
+INLINE void weigh_many(const lw_weighing *job, size_t tap, size_t end, float *to) {
+  const size_t bytes = job->length * sizeof(float);
+  bool is_first = true;
+  for (; tap < end; tap += job->tap_pitch) {
+    const float weight = job->weights[tap], *from = run_of(job, tap);
+    if (weight == 0) continue;
+    if (is_first) {
+      add_term(true, from, weight, bytes, to);
+    } else {
+      add_term(false, from, weight, bytes, to);
     }
-    if (is_first) lw_zero(to, job->length);
+    is_first = false;
+  }
+  if (is_first) lw_zero(to, job->length);
+}
+
+void lw_weigh(const lw_weighing *given) {
+  const lw_weighing job = *given; /* which no store can then change */
+  for (size_t output = 0; output < job.outputs; output++) {
+    const size_t first = output * job.output_pitch, end = first + job.taps * job.tap_pitch;
+    if (job.length <= 3) {
+      weigh_few(&job, first, end, job.to + output * job.length);
+    } else {
+      weigh_many(&job, first, end, job.to + output * job.length);
+    }
   }
 }

@@ -23,7 +23,9 @@ static void run_rows(const lw_op *base, const lw_buffers *buffers, int32_t task)
                        .size = size,
                        .length = (size_t)inner,
                        .outputs = (size_t)count,
-                       .taps = (size_t)op->taps});
+                       .taps = (size_t)op->taps,
+                       .tap_pitch = 1,
+                       .output_pitch = (size_t)op->taps});
   }
 }
 
