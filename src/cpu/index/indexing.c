@@ -1,6 +1,7 @@
 /* The gathers and scatters. Each pairs the runs of a dense tensor, its result or its updates, with
  * runs of the indexed one. */
 #include "cpu/index/elements.h"
+#include "cpu/map/integers.h"
 #include "cpu/operators.h"
 
 #include <string.h>
@@ -15,7 +16,7 @@ typedef struct {
   const lw_kernels *kernels;
   lw_dtype dtype;
   bool scatters, has_wide_indices;
-  lw_operator reduction;
+  lw_link reduction;
   int32_t elements, runs, length; /* of the indexed tensor; of the dense one; of a run */
   size_t element_bytes;
   int32_t rank;
@@ -36,11 +37,10 @@ static void copy(const indexing *op, void *to, const void *from, int32_t count) 
 }
 
 static void combine(const indexing *op, void *to, const void *from) {
-  const lw_operator kind = op->reduction;
   if (op->dtype == LW_FLOAT32) {
-    op->kernels->map(&(lw_map){.kind = kind,
+    op->kernels->map(&(lw_map){.kind = op->reduction.kind,
                                .count = 2,
-                               .clamp = lw_full_clamp((lw_clamp){0}),
+                               .clamp = op->reduction.clamp,
                                .from = {to, from},
                                .to = to,
                                .length = (size_t)op->length,
@@ -49,10 +49,7 @@ static void combine(const indexing *op, void *to, const void *from) {
   }
   for (int32_t i = 0; i < op->length; i++) {
     const int64_t a = lw_key_at(to, op->dtype, i), b = lw_key_at(from, op->dtype, i);
-    lw_set_integer(to, op->dtype, i,
-                   kind == LW_OP_ADD   ? (uint64_t)a + (uint64_t)b
-                   : kind == LW_OP_MUL ? (uint64_t)a * (uint64_t)b
-                                       : (uint64_t)((a > b) == (kind == LW_OP_MAXIMUM) ? a : b));
+    lw_set_integer(to, op->dtype, i, (uint64_t)lw_apply_to_integers(&op->reduction, a, b, 0));
   }
 }
 
@@ -73,7 +70,7 @@ static void move_runs(const indexing *op, const lw_buffers *buffers, lw_range ru
                  dense = (size_t)run * bytes;
     const char *from = source + (op->scatters ? dense : indexed);
     char *to = (char *)buffers->outputs[0] + (op->scatters ? indexed : dense);
-    if (op->reduction) {
+    if (op->reduction.kind) {
       combine(op, to, from);
     } else if (bytes == sizeof(float)) {
       memcpy(to, from, sizeof(float));
@@ -121,7 +118,8 @@ lw_status lw_lower_indexing(const lw_lowering *job) {
   op->elements = lw_elements(input);
   op->has_wide_indices = indices->dtype == LW_INT64;
   op->scatters = node->input_count > 2;
-  if (op->scatters) op->reduction = node->attributes->reduction;
+  if (op->scatters) op->reduction.kind = node->attributes->reduction;
+  op->reduction.clamp = lw_full_clamp(op->reduction.clamp);
   op->coordinates = has_rows ? lw_width(indices) : 1;
   for (int32_t i = 0; i < op->coordinates; i++) op->sizes[i] = input->shape[axis + i];
   const lw_lines lines = lw_lines_of(input, axis, op->coordinates);

@@ -3,6 +3,7 @@
 #include "cpu/index/heap.h"
 #include "cpu/operators.h"
 
+#include <math.h>
 #include <string.h>
 
 typedef struct {
@@ -14,7 +15,10 @@ typedef struct {
 /* Indices are negated, since the later of equals is worse. */
 static void fill_heap(const top_k *op, const void *line, lw_heap_entry *heap) {
   const int32_t count = op->count, step = op->base.lines.inner;
+  const float sign = op->flip ? -1.0F : 1.0F, *floats = op->base.dtype == LW_FLOAT32 ? line : NULL;
+  float worst = NAN; /* most floats are turned away by one comparison with this */
   for (int32_t i = 0; i < op->base.lines.length; i++) {
+    if (floats && sign * floats[i * step] <= worst) continue;
     const int64_t key = lw_key_at(line, op->base.dtype, i * step) ^ op->flip;
     if (i < count) {
       heap[i] = (lw_heap_entry){key, -i};
@@ -23,6 +27,7 @@ static void fill_heap(const top_k *op, const void *line, lw_heap_entry *heap) {
       *heap = (lw_heap_entry){key, -i};
       lw_sift(heap, count, 0);
     }
+    if (floats && i >= count - 1) worst = sign * floats[-heap->index * step];
   }
 }
 
@@ -45,7 +50,7 @@ static void run_lines(const lw_op *base, const lw_buffers *buffers, int32_t task
 }
 
 lw_status lw_lower_top_k(const lw_lowering *job) {
-  top_k *op = lw_add_line_op(job, sizeof *op, 16);
+  top_k *op = lw_add_line_op(job, sizeof *op, 8);
   if (!op) return job->graph->status;
   op->count = job->node->attributes->count;
   op->flip = job->node->attributes->smallest ? -1 : 0;
