@@ -449,13 +449,13 @@ typedef enum {
 
   /* ONNX's recurrent layers, of T steps, a batch of B, D directions and H units. `gates` is the
    * input times W, plus biases, and R is a constant. The second direction runs backwards, as does
-   * an only one that `reverses`. `alpha`, unless 0, bounds the input of each gate. Past its int32
-   * length, a sequence keeps its state and gives zeros. The results are Y [T, D, B, H] and the last
-   * states.
-   *
-   * (gates [T, B, D, 4H], R [D, 4H, H], h? [D, B, H], c? [D, B, H], peepholes? [D, 3H], lengths?
-   * [B]) gives Y, h and c. The gates are input, output, forget and cell. `beta`, unless 0,
-   * bounds c in each step. couples_gates */
+   * an only one that `reverses`. `alpha`, unless 0, bounds the input of each gate. The results are
+   * Y [T, D, B, H] and the last states. Past its int32 length, a sequence gives zeros and keeps its
+   * state; with a length of 0, that is zeros too. */
+
+  /* (gates [T, B, D, 4H], R [D, 4H, H], h? [D, B, H], c?, peepholes? [D, 3H], lengths? [B]) gives
+   * Y, h and c. The gates are input, output, forget and cell. `beta`, unless 0, bounds c in each
+   * step. couples_gates */
   LW_OP_LSTM,
   /* (gates [T, B, D, 3H], R [D, 3H, H], R's bias? [D, 3H], h?, lengths?) gives Y and h. The gates
    * are update, reset and hidden. resets_after */

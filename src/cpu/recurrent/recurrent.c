@@ -32,8 +32,11 @@ static void run_sequences(const lw_recurrent *op, const lw_buffers *buffers, int
   for (int32_t step = length; step < op->steps; step++)
     store(&group, LW_HIDDEN, buffers->outputs[0], step * states + state);
   load(&group, LW_EXTRA, 3, extra, 3 * direction, 0);
-  load(&group, LW_HIDDEN, 1, buffers->inputs[op->is_lstm ? 2 : 3], state, 1);
-  if (op->is_lstm) load(&group, LW_CELL, 1, buffers->inputs[3], state, 1);
+  /* As in ONNX Runtime, a sequence whose given length is 0 also has last states of zeros. */
+  if (length > 0 || !buffers->inputs[op->is_lstm ? 5 : 4]) {
+    load(&group, LW_HIDDEN, 1, buffers->inputs[op->is_lstm ? 2 : 3], state, 1);
+    if (op->is_lstm) load(&group, LW_CELL, 1, buffers->inputs[3], state, 1);
+  }
 
   for (int32_t i = 0; i < length; i++) {
     const int32_t step = runs_backwards ? length - 1 - i : i,

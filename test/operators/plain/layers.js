@@ -76,6 +76,7 @@ const recurrent =
     const runs = tabulate([directions, batch], x.dtype, ([d, b]) => {
       let states = starts.map((start) => upTo(units).map((u) => optional(start, d, b, u)));
       const order = upTo(lengths ? min(max(lengths.data[b], 0), steps) : steps);
+      if (lengths && order.length === 0) states = states.map((state) => state.fill(0));
       const outputs = [];
       for (const t of (directions === 2 ? d : options.reversed) ? order.reverse() : order) {
         const input = upTo(width).map((i) => at(x, [t, b, i]));
