@@ -35,7 +35,7 @@ size_t lw_tensor_bytes(const lw_tensor_type *type);
 
 /* The elements between neighbours along an axis of a dense tensor. */
 static inline int32_t lw_elements_after(const lw_tensor_type *type, int32_t axis) {
-  return lw_count(type->shape + axis + 1, type->rank - axis - 1);
+  return lw_count(type->shape + (axis + 1), type->rank - axis - 1);
 }
 
 /* The last size. */
