@@ -27,8 +27,8 @@ static void fill(tensor *values, lw_dtype dtype, uint64_t *state) {
 }
 
 /* On small integers these are exact, so any device must give the very same values. */
-static lw_value add_random_operator(lw_plan *plan, lw_device device, lw_value input,
-                                    lw_layout layout, uint64_t *state) {
+static lw_value add_random_operator(lw_plan *plan, bool is_on_gpu, lw_value input, lw_layout layout,
+                                    uint64_t *state) {
   const lw_tensor_type type = *lw_plan_type(plan, input);
   const int32_t channels = type.shape[layout == LW_LAYOUT_NCHW ? 1 : 3];
   const int32_t outputs = random_between(state, 1, MOST_CHANNELS),
@@ -56,7 +56,7 @@ static lw_value add_random_operator(lw_plan *plan, lw_device device, lw_value in
     break;
   default: {
     /* F(2x2, 3x3) only adds and halves, but the CPU may choose a larger tile. */
-    const bool is_winograd = random_between(state, 0, 1) && device == LW_DEVICE_METAL;
+    const bool is_winograd = random_between(state, 0, 1) && is_on_gpu;
     const lw_conv_options conv = {.algorithm =
                                       is_winograd ? LW_ALGORITHM_WINOGRAD : LW_ALGORITHM_DIRECT};
     SUCCEED(plan, lw_plan_conv(plan, input, &weights, &conv, &window, &result));
@@ -70,8 +70,13 @@ static lw_value add_random_operator(lw_plan *plan, lw_device device, lw_value in
 static void run_random_plan(lw_device device, uint64_t state, lw_dtype dtype,
                             tensor results[PORTS]) {
   const lw_layout layout = (lw_layout)random_between(&state, LW_LAYOUT_NHWC, LW_LAYOUT_NCHW);
+  /* The CPU computes what depends only on the constant, unless that pass is left out. */
+  const bool folds = random_between(&state, 0, 1);
+  const lw_plan_options options = {.device = device,
+                                   .skipped_passes = folds ? 0 : 1U << LW_PASS_FOLD_CONSTANTS};
+  bool is_folded[3 + OPERATORS] = {[1] = folds};
   lw_plan *plan;
-  SUCCEED(plan, lw_plan_create(&(lw_plan_options){.device = device}, &plan));
+  SUCCEED(plan, lw_plan_create(&options, &plan));
   tensor given[3];
   lw_value values[3 + OPERATORS];
   for (int i = 0; i < 3; i++) {
@@ -82,8 +87,10 @@ static void run_random_plan(lw_device device, uint64_t state, lw_dtype dtype,
                          : lw_plan_input(plan, &type, &values[i]));
   }
   for (int32_t i = 3; i < 3 + OPERATORS; i++) {
-    const lw_value input = values[random_between(&state, i - 3, i - 1)];
-    values[i] = add_random_operator(plan, device, input, layout, &state);
+    const int32_t input = random_between(&state, i - 3, i - 1);
+    is_folded[i] = is_folded[input];
+    values[i] = add_random_operator(plan, device == LW_DEVICE_METAL && !is_folded[i], values[input],
+                                    layout, &state);
   }
   void *outputs[PORTS];
   for (int i = 0; i < PORTS; i++) {
