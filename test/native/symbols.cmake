@@ -33,5 +33,5 @@ allow_only("^\\|\\.(text|rodata|data\\.rel\\.ro)" "${sections}" "Mutable state i
 
 # So it cannot abort or print, and the test's own allocator sees every allocation.
 find_all(called ${line} ${names} --undefined-only ${STATIC})
-allow_only("^(lw_.*|mem(cpy|move|set|cmp)|bcmp|posix_memalign|free|getauxval|(exp|floor|ceil)f?|_.*)$"
+allow_only("^(lw_.*|mem(cpy|move|set|cmp)|bcmp|posix_memalign|free|getauxval|strlen|(exp|floor|ceil|sqrt)f?|_.*)$"
   "${called}" "Calls out of the library")
