@@ -11,7 +11,7 @@ string(APPEND CMAKE_C_FLAGS " -fno-sanitize-coverage=trace-cmp,stack-depth")
 add_compile_definitions(LW_SMALLEST_SHARE=2e2F LW_SMALLEST_THREADED_PLAN=0)
 add_subdirectory(${root} lanewise EXCLUDE_FROM_ALL)
 
-add_executable(fuzz draw.c heap.c step.c target.c)
+add_executable(fuzz attributes.c bounds.c draw.c heap.c idioms.c network.c operators.c target.c)
 target_include_directories(fuzz PRIVATE ${root}/src ${root}/test/native)
 target_compile_options(fuzz PRIVATE -O1 -g1 -Wall -Wextra -fsanitize=${LANEWISE_SANITIZE} -fno-sanitize-recover=all)
 target_link_options(fuzz PRIVATE -fsanitize=${LANEWISE_SANITIZE},fuzzer)

@@ -5,7 +5,7 @@ import { inProject } from '../../js/scripts/paths.js';
 export const COMPILER = 'clang-19';
 
 /** An input that fails is saved in build/. */
-export const FUZZER_OPTIONS = ['-max_len=400', '-len_control=0', '-artifact_prefix=build/'];
+export const FUZZER_OPTIONS = ['-max_len=600', '-len_control=0', '-artifact_prefix=build/'];
 
 /** Gives the program's path. */
 export async function buildFuzzer(bits) {

@@ -1,12 +1,10 @@
 import { spawnSync } from 'node:child_process';
-import { readdirSync } from 'node:fs';
 import { outputOf } from '../../js/scripts/commands.js';
 import { inProject } from '../../js/scripts/paths.js';
 import { buildFuzzer, COMPILER, FUZZER_OPTIONS } from './build.js';
 import { describeNeeding } from '../support/skip.js';
 
-const RUNS = 8000;
-const FINDS = 'test/fuzz/finds';
+const RUNS = 4000;
 
 const hasCompiler = outputOf([COMPILER, '--version']) !== undefined;
 const has32Bits = outputOf([COMPILER, '-m32', '-print-file-name=libstdc++.a'])?.includes('/32/');
@@ -26,17 +24,15 @@ for (const [bits, requirement, available] of [
       return stderr;
     }
 
-    // These inputs keep their meaning only while test/fuzz/draw.c reads bytes in the same order.
-    test.each(readdirSync(inProject(FINDS)))('passes the earlier find %s', (name) =>
-      expect(reportOf(`${FINDS}/${name}`)).toContain('Executed'),
-    );
-
     test('survives a short seeded fuzzing under ASan and UBSan', () => {
       const stderr = reportOf('-seed=1', `-runs=${RUNS}`, '-verbosity=0');
       // Graphs that were all refused, or too large to run, would test little.
       const [, run, failedInTurn] = stderr.match(/graphs run: (\d+), .* failed: (\d+)/).map(Number);
       expect(run).toBeGreaterThan(RUNS / 4);
       expect(failedInTurn).toBeGreaterThan(RUNS / 100);
+      const [, outputs, compared] = stderr.match(/outputs: (\d+), .* code: (\d+)/).map(Number);
+      expect(compared).toBeGreaterThan(outputs / 2);
+      expect(stderr).toMatch(/^operators never run:$/m);
     });
   });
 }

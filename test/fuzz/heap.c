@@ -4,8 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LARGEST_BLOCK = 16 << 20 };
-
 struct heap heap;
 
 void *lw_allocate(uint64_t bytes) {
@@ -17,7 +15,7 @@ void *lw_allocate(uint64_t bytes) {
   }
   if (posix_memalign(&memory, LW_CACHE_LINE, (size_t)bytes) != 0) abort();
   heap.live++;
-  return memset(memory, 0xFF, (size_t)bytes);
+  return memset(memory, heap.fill, (size_t)bytes);
 }
 
 void lw_release(void *memory) {

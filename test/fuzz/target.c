@@ -2,32 +2,34 @@
  * enough is also run, and must give the same result in other ways of building it. */
 #include "bounds.h"
 #include "check.h"
-#include "half.h"
+#include "draw.h"
 #include "heap.h"
 
+#include <math.h>
 #include <string.h>
 #include <time.h>
 
 /* Past this, a graph is only built. Below it, no thread's memory may be too large for the heap. */
 #define MOST_WORK 4e5
-/* Of processor time, which a busy machine does not stretch. An input usually takes a millisecond.
- */
+/* Of processor time, which a busy machine does not stretch. An input usually takes milliseconds. */
 #define MOST_SECONDS 10
 
+/* One buffer for each value that is an output. */
 typedef struct {
-  step steps[MOST_STEPS + 1];
-  bounds bounds[MOST_STEPS + 1];
-  int32_t count;
-  double work;
-  void *inputs[MOST_STEPS + 1];
-} graph;
-
-/* One buffer for each step that is an output. */
-typedef struct {
-  void *data[MOST_STEPS + 1];
+  void *data[MOST_VALUES];
 } results;
 
+/* How to build and run. */
+typedef struct {
+  lw_plan_options options;
+  bool gives_every_value, runs_by_steps;
+} way;
+
 static bool traces;
+
+static struct {
+  long run, failed_in_turn, outputs, compared, by_operator[LW_OPERATORS];
+} totals;
 
 /* Backwards, so that nothing can rely on the order. */
 static void serial_for(void *pool, void (*work)(void *, size_t), void *context, size_t count) {
@@ -37,62 +39,34 @@ static void serial_for(void *pool, void (*work)(void *, size_t), void *context, 
 
 static lw_plan_options draw_plan_options(choices *from) {
   lw_plan_options options = {.isa = (lw_isa)below(from, LW_ISA_NEON_HALF),
-                             .unfused = one_in(from, 8),
                              .parallel_for = serial_for};
   if (!lw_isa_is_supported(options.isa)) options.isa = LW_ISA_BEST;
   options.threads = one_in(from, 2) ? 1 : 1 + below(from, one_in(from, 8) ? LW_MOST_THREADS : 4);
+  for (int32_t pass = one_in(from, 3) ? 0 : LW_PASSES; pass < LW_PASSES; pass++)
+    options.skipped_passes |= (uint32_t)one_in(from, 3) << pass;
   if (traces)
-    fprintf(stderr, "isa=%s unfused=%d threads=%d\n", lw_isa_name(options.isa), options.unfused,
-            options.threads);
+    fprintf(stderr, "isa=%s skipped_passes=%#x threads=%d\n", lw_isa_name(options.isa),
+            options.skipped_passes, options.threads);
   return options;
 }
 
-static void free_step(step *call) {
-  free_values(call->weights.filter);
-  free_values(call->weights.bias);
-}
-
-static lw_status take_checked_step(lw_plan *plan, const step *call, const lw_value *values,
-                                   lw_value *result) {
-  *result = -1;
-  const lw_status status = take_step(plan, call, values, result);
-  CHECK((status == LW_OK) == (*result >= 0), "a call that failed gave a value");
-  return status;
-}
-
-/* Keeps the steps that a plan accepts. Returns whether that plan could be finished. */
-static bool draw_graph(choices *from, const lw_plan_options *options, graph *net) {
-  lw_plan *plan;
-  lw_value values[MOST_STEPS + 1] = {0};
-  CHECK(lw_plan_create(options, &plan) == LW_OK, "%s", lw_plan_message(plan));
-  for (int32_t tries = 1 + below(from, MOST_STEPS); tries >= 0 && net->count < MOST_STEPS;
-       tries--) {
-    for (int32_t left = draw_steps(from, net->steps, net->count); left > 0; left--) {
-      step *call = &net->steps[net->count];
-      if (traces) fprintf(stderr, "%d: ", net->count), print_step(call);
-      if (take_checked_step(plan, call, values, &values[net->count]) != LW_OK) {
-        CHECK(*lw_plan_message(plan), "a refusal has no message");
-        if (traces) fprintf(stderr, "   refused: %s\n", lw_plan_message(plan));
-        while (left-- > 0) free_step(call + left);
-        break;
-      }
-      for (int32_t i = 0; i <= net->count; i++)
-        net->steps[i].result = *lw_plan_type(plan, values[i]);
-      CHECK(bytes_of(&call->result) > 0, "a result's shape is empty or past the limit");
-      net->bounds[net->count] = bounds_of(net->steps, net->count, net->bounds);
-      net->work += net->bounds[net->count++].work;
-    }
+/* Returns whether the plan could be finished. */
+static bool draw_and_finish(draft *job, const lw_plan_options *options) {
+  network *net = job->net;
+  CHECK(lw_plan_create(options, &job->plan) == LW_OK, "%s", lw_plan_message(job->plan));
+  draw_network(job);
+  for (int32_t i = 0; i < net->value_count; i++) {
+    net->values[i].type = type_of(job, i);
+    if (!net->values[i].is_output) continue;
+    if (traces) fprintf(stderr, "output %d\n", i);
+    CHECK(lw_plan_output(job->plan, job->names[i]) == LW_OK, "%s", lw_plan_message(job->plan));
   }
-  for (int32_t i = 0; i < net->count; i++) {
-    net->steps[i].is_output |= i == net->count - 1;
-    if (net->steps[i].is_output)
-      CHECK(lw_plan_output(plan, values[i]) == LW_OK, "%s", lw_plan_message(plan));
-  }
-  const bool is_finished = lw_plan_finish(plan) == LW_OK;
-  CHECK(is_finished || net->count == 0 || net->work * options->threads > MOST_WORK,
-        "%g operations need %llu bytes: %s", net->work, (unsigned long long)heap.too_large,
-        lw_plan_message(plan));
-  lw_plan_destroy(plan);
+  /* Finishing would do the work on constants. */
+  const bool is_finished = job->constant_work <= MOST_WORK && lw_plan_finish(job->plan) == LW_OK;
+  CHECK(is_finished || net->value_count == 0 || job->work * options->threads > MOST_WORK,
+        "%g operations need %llu bytes: %s", job->work, (unsigned long long)heap.too_large,
+        lw_plan_message(job->plan));
+  lw_plan_destroy(job->plan);
   return is_finished;
 }
 
@@ -109,80 +83,134 @@ static bool draw_graph(choices *from, const lw_plan_options *options, graph *net
     CHECK(status == LW_OK, "%s: %s", #call, lw_plan_message(plan));                                \
   } while (0)
 
-static results build_and_run(const graph *net, const lw_plan_options *options) {
+/* Each run finds other rubbish in its memory, which shows any result that depends on that. */
+static results build_and_run(const network *net, void *const *inputs, const way *how) {
   lw_plan *plan;
-  lw_value values[MOST_STEPS + 1] = {0};
+  lw_value names[MOST_VALUES];
   results made = {0};
-  void *outputs[MOST_STEPS + 1], **next = outputs;
+  void *outputs[MOST_VALUES], **next = outputs;
   heap.asked = 0;
-  SUCCEED(lw_plan_create(options, &plan));
-  for (int32_t i = 0; i < net->count; i++) {
-    const step *call = &net->steps[i];
-    SUCCEED(take_checked_step(plan, call, values, &values[i]));
-    if (!call->is_output) continue;
-    SUCCEED(lw_plan_output(plan, values[i]));
-    const size_t bytes = bytes_of(&call->result);
-    *next++ = made.data[i] = memset(malloc(bytes), 0xFF, bytes);
+  heap.fill = heap.fill == 0xFF ? 0x7B : 0xFF;
+  SUCCEED(lw_plan_create(&how->options, &plan));
+  for (int32_t i = 0; i < net->step_count; i++) SUCCEED(take_step(plan, &net->steps[i], names));
+  for (int32_t i = 0; i < net->value_count; i++) {
+    if (!net->values[i].is_output && !how->gives_every_value) continue;
+    SUCCEED(lw_plan_output(plan, names[i]));
+    const size_t bytes = lw_tensor_bytes(&net->values[i].type);
+    *next++ = made.data[i] = memset(malloc(bytes), heap.fill, bytes);
   }
   SUCCEED(lw_plan_finish(plan));
-  const int32_t asked = heap.asked;
-  SUCCEED(lw_plan_run(plan, (const void *const *)net->inputs, outputs));
-  CHECK(heap.asked == asked, "running allocated");
+  const int32_t allocations = heap.asked;
+  if (!how->runs_by_steps) SUCCEED(lw_plan_run(plan, (const void *const *)inputs, outputs));
+  for (lw_value at = 0; how->runs_by_steps && lw_plan_type(plan, at); at++)
+    SUCCEED(lw_plan_run_step(plan, at, (const void *const *)inputs, outputs));
+  CHECK(heap.asked == allocations, "running allocated");
   lw_plan_destroy(plan);
   return made;
 }
 
-static double element(const void *data, lw_dtype dtype, size_t i) {
-  return dtype == LW_FLOAT16 ? half_value(((const uint16_t *)data)[i]) : ((const float *)data)[i];
+static void free_results(const results *made) {
+  for (int32_t i = 0; i < MOST_VALUES; i++) free(made->data[i]);
 }
 
-/* Frees `other`. An output that was never written is NaN, which no finite bound holds. */
-static void compare(const graph *net, const results *first, results other, bool is_exact,
-                    const char *way) {
-  for (int32_t at = 0; at < net->count; at++) {
-    const lw_tensor_type *type = &net->steps[at].result;
-    const bounds bound = net->bounds[at];
-    const size_t count = other.data[at] ? count_of(type->shape, type->rank) : 0;
-    for (size_t i = 0; i < count && (is_exact || isfinite(bound.difference)); i++) {
+/* Frees `other`. With no `differences`, the two must be equal. */
+static void compare(const network *net, const results *first, results other,
+                    const double *differences, const char *how) {
+  for (int32_t at = 0; at < net->value_count; at++) {
+    const lw_tensor_type *type = &net->values[at].type;
+    const double difference = differences ? differences[at] : 0;
+    if (!first->data[at] || !isfinite(difference)) continue;
+    totals.compared += differences != NULL;
+    for (size_t i = 0; i < (size_t)lw_elements(type); i++) {
       const double a = element(first->data[at], type->dtype, i),
                    b = element(other.data[at], type->dtype, i);
-      CHECK(a == b || (is_exact ? isnan(a) && isnan(b) && !isfinite(bound.magnitude)
-                                : fabs(a - b) <= bound.difference),
-            "element %zu of step %d is %.9g, but %.9g %s", i, at, a, b, way);
+      CHECK(a == b || (isnan(a) && isnan(b)) || fabs(a - b) <= difference,
+            "element %zu of value %d is %.9g, but %.9g %s (bound %g)", i, at, a, b, how,
+            difference);
     }
-    free(other.data[at]);
   }
+  free_results(&other);
 }
 
-static void check_results(graph *net, const lw_plan_options *options, bool fails_allocations) {
-  void **input = net->inputs;
-  for (const step *call = net->steps; call < net->steps + net->count; call++) {
-    if (call->kind == INPUT)
-      *input++ =
-          make_values(count_of(call->result.shape, call->result.rank), call->result.dtype, 1);
+/* As much of the network as takes inputs of another size, to fill a cache. */
+static lw_plan *plan_relative(choices *from, const network *net, const lw_plan_options *options) {
+  lw_plan *plan;
+  lw_value names[MOST_VALUES];
+  lw_plan_options limited = *options;
+  limited.max_operations = 4 * MOST_WORK;
+  CHECK(lw_plan_create(&limited, &plan) == LW_OK, "%s", lw_plan_message(plan));
+  const int32_t rows = 1 + below(from, 12), columns = 1 + below(from, 12);
+  for (int32_t i = 0; i < net->step_count; i++) {
+    step call = net->steps[i];
+    const lw_tensor_type *type = &net->values[call.first_result].type;
+    if (!call.kind && !call.is_constant && type->rank == 4) {
+      call.type.shape[lw_dimension_of(type->layout, LW_Y)] = rows;
+      call.type.shape[lw_dimension_of(type->layout, LW_X)] = columns;
+    }
+    if (take_step(plan, &call, names) != LW_OK) break;
+    if (call.kind && (i == net->step_count - 1 || one_in(from, 2)))
+      lw_plan_output(plan, names[call.first_result]);
   }
-  results first = build_and_run(net, options);
-  for (int32_t left = fails_allocations ? heap.asked : 0; left > 0; left--) {
-    heap.refused = left;
-    compare(net, &first, build_and_run(net, options), true, "after a failed allocation");
+  lw_plan_finish(plan);
+  return plan;
+}
+
+static void check_cache(choices *from, const network *net, void *const *inputs, way how,
+                        const results *first) {
+  how.options.cache = lw_cache_create();
+  lw_plan *relative = plan_relative(from, net, &how.options);
+  compare(net, first, build_and_run(net, inputs, &how), NULL, "with a cache");
+  if (one_in(from, 2)) {
+    heap.refused = 1 + below(from, heap.asked);
+    compare(net, first, build_and_run(net, inputs, &how), NULL, "with a cache, after a failure");
     heap.refused = 0;
   }
-  lw_plan_options alone = *options;
-  alone.threads = 1;
-  if (options->threads > 1) compare(net, &first, build_and_run(net, &alone), true, "on one thread");
-  const lw_plan_options plain = {.isa = LW_ISA_SCALAR, .unfused = true};
-  compare(net, &first, build_and_run(net, &plain), false, "scalar and unfused");
-  for (int32_t i = 0; i < net->count; i++) free(first.data[i]);
-  while (input > net->inputs) free_values(*--input);
+  lw_cache_destroy(how.options.cache);
+  lw_plan_destroy(relative);
 }
 
-static struct {
-  long run, failed_in_turn;
-} totals;
+static void check_results(choices *from, const draft *job, const lw_plan_options *options) {
+  const network *net = job->net;
+  void *inputs[MOST_STEPS] = {0}, **input = inputs;
+  for (const step *call = net->steps; call < net->steps + net->step_count; call++) {
+    if (!call->kind && !call->is_constant) *input++ = make_data(call);
+    totals.by_operator[call->kind]++;
+  }
+  const way usual = {.options = *options};
+  const results first = build_and_run(net, inputs, &usual);
+  const bool fails_allocations = one_in(from, 16) && job->work < MOST_WORK / 40;
+  for (int32_t left = fails_allocations ? heap.asked : 0; left > 0; left--) {
+    heap.refused = left;
+    compare(net, &first, build_and_run(net, inputs, &usual), NULL, "after a failed allocation");
+    heap.refused = 0;
+  }
+  way alone = {.options = *options, .runs_by_steps = true};
+  alone.options.threads = 1;
+  compare(net, &first, build_and_run(net, inputs, &alone), NULL, "by steps on one thread");
+  if (one_in(from, 3)) check_cache(from, net, inputs, usual, &first);
+
+  const way plain = {{.isa = LW_ISA_SCALAR, .unfused = true}, .gives_every_value = true};
+  const results every = build_and_run(net, inputs, &plain);
+  double differences[MOST_VALUES];
+  find_differences(net, every.data, differences);
+  compare(net, &first, every, differences, "scalar and unfused");
+
+  for (int32_t i = 0; i < net->value_count; i++) totals.outputs += net->values[i].is_output;
+  totals.run++;
+  totals.failed_in_turn += fails_allocations;
+  free_results(&first);
+  while (input > inputs) free_data(*--input);
+}
 
 static void print_totals(void) {
   fprintf(stderr, "graphs run: %ld, with each allocation failed: %ld\n", totals.run,
           totals.failed_in_turn);
+  fprintf(stderr, "outputs: %ld, compared with unfused scalar code: %ld\noperators never run:",
+          totals.outputs, totals.compared);
+  for (int kind = LW_OP_NONE + 1; kind < LW_OPERATORS; kind++) {
+    if (totals.by_operator[kind] == 0) fprintf(stderr, " %s", lw_operators[kind].name);
+  }
+  fputc('\n', stderr);
 }
 
 /* NOLINTNEXTLINE(readability-non-const-parameter): libFuzzer declares it so */
@@ -193,20 +221,16 @@ int LLVMFuzzerInitialize(int *count, char ***arguments) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-  choices from = {data, data + size};
+  static network net;
+  net.step_count = net.value_count = 0;
+  choices from = {data, data + size, lw_mix_bytes(0, data, size)};
   const lw_plan_options options = draw_plan_options(&from);
-  const bool wants_failures = one_in(&from, 8);
   const clock_t start = clock();
-  graph net = {0};
-  if (draw_graph(&from, &options, &net) && net.work <= MOST_WORK) {
-    const bool fails_allocations = wants_failures && net.work < MOST_WORK / 50;
-    check_results(&net, &options, fails_allocations);
-    totals.run++;
-    totals.failed_in_turn += fails_allocations;
-  }
-  for (int32_t i = 0; i < net.count; i++) free_step(&net.steps[i]);
+  draft job = {.from = &from, .net = &net, .traces = traces};
+  if (draw_and_finish(&job, &options) && job.work <= MOST_WORK)
+    check_results(&from, &job, &options);
   CHECK(heap.live == 0, "%d blocks leaked", heap.live);
   CHECK(clock() - start < MOST_SECONDS * CLOCKS_PER_SEC,
-        "time is out of proportion to %g operations", net.work);
+        "time is out of proportion to %g operations", job.work);
   return 0;
 }
