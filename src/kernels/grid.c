@@ -6,16 +6,16 @@ typedef struct {
   float_lanes weights[LW_WIDEST_GRID_TAPS];
 } axis_taps;
 
-INLINE signed_lanes pick(signed_lanes mask, signed_lanes a, signed_lanes b) {
+INLINE signed_lanes either(signed_lanes mask, signed_lanes a, signed_lanes b) {
   return (a & mask) | (b & ~mask);
 }
 
-INLINE signed_lanes least(signed_lanes a, signed_lanes b) { return pick(a < b, a, b); }
+INLINE signed_lanes least(signed_lanes a, signed_lanes b) { return either(a < b, a, b); }
 
 /* A mirror stands on the outer cells if corners align, and otherwise half a cell further out. */
 INLINE signed_lanes reflect(signed_lanes cell, int32_t size, bool aligns) {
   const int32_t period = lw_max(2 * (size - aligns), 1), gap = !aligns;
-  const signed_lanes phase = pick(cell < 0, -cell - gap, cell) % period;
+  const signed_lanes phase = either(cell < 0, -cell - gap, cell) % period;
   return least(phase, period - gap - phase);
 }
 
@@ -25,8 +25,8 @@ static void locate(const lw_grid *job, vec coordinates, int32_t size, axis_taps 
   float_lanes place = (float_lanes)to_bits(coordinates) + 1;
   place = (place * (float)(size - job->aligns) - (float)!job->aligns) * 0.5F;
   /* NaN lies before everything. */
-  const signed_lanes bound = pick(place > 0, (signed_lanes)far, (signed_lanes)-far);
-  place = (float_lanes)pick((place > -far) & (place < far), (signed_lanes)place, bound);
+  const signed_lanes bound = either(place > 0, (signed_lanes)far, (signed_lanes)-far);
+  place = (float_lanes)either((place > -far) & (place < far), (signed_lanes)place, bound);
   signed_lanes cell = __builtin_convertvector(place, signed_lanes);
   cell += __builtin_convertvector(cell, float_lanes) > place;
   const float_lanes past = place - __builtin_convertvector(cell, float_lanes), rest = 1 - past;
