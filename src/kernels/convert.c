@@ -15,6 +15,7 @@ static size_t bytes_of(lw_dtype dtype) {
 static int64_t read_integer(const void *from, lw_dtype dtype, size_t index) {
   if (dtype == LW_INT64) return ((const int64_t *)from)[index];
   if (dtype == LW_INT32) return ((const int32_t *)from)[index];
+  if (dtype == LW_BOOL) return ((const uint8_t *)from)[index] != 0;
   return dtype == LW_INT8 ? ((const int8_t *)from)[index] : ((const uint8_t *)from)[index];
 }
 
@@ -44,9 +45,11 @@ static void to_floats(const void *from, lw_dtype dtype, float *to, size_t count)
     lw_widen_runs(&(lw_runs){from, to, count, 1, 0, 0});
     return;
   }
+  /* Callers' masks often hold 255 for true. */
+  const vec most = vec_constant(dtype == LW_BOOL ? 1 : __builtin_inff());
   size_t i = 0;
   for (; dtype != LW_INT64 && i + LANES <= count; i += LANES)
-    vec_store(to + i, vec_from_integers(load_integers(from, dtype, i)));
+    vec_store(to + i, vec_min_quick(vec_from_integers(load_integers(from, dtype, i)), most));
   for (; i < count; i++) to[i] = (float)read_integer(from, dtype, i);
 }
 

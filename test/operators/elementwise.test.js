@@ -199,3 +199,29 @@ describe('worked examples:', () => {
     ],
   ])('%s', (_, call, expected) => expectValues(call, [floats(-4, -1, 4)], expected));
 });
+
+describe('integers are clamped', () => {
+  const bytes = [listOf('int8', [100n, -100n, 3n])];
+
+  test.each([
+    ['after they wrap round', (g, x) => g.mul(x, 2, { activation: 'relu' }), [0n, 56n, 6n]],
+    [
+      'to a lower bound past their range',
+      (g, x) => g.activate(x, { min: 200 }),
+      [127n, 127n, 127n],
+    ],
+    ['to an upper one', (g, x) => g.activate(g.cast(x, 'uint8'), { max: -1 }), [0n, 0n, 0n]],
+  ])('%s', (_, call, expected) => expectValues(call, bytes, expected));
+});
+
+describe('any byte but 0 is true', () => {
+  const mask = [listOf('bool', [255, 0, 2, 1, 128])];
+
+  test.each([
+    ['as a float', (g, x) => g.cast(x, 'float32'), [1, 0, 1, 1, 1]],
+    ['as an integer', (g, x) => g.cast(x, 'int8'), [1n, 0n, 1n, 1n, 1n]],
+    ['in a comparison', (g, x) => g.equal(x, 1), [1, 0, 1, 1, 1]],
+    ['in reduceMax, which is "any"', (g, x) => g.reduceMax(x), [1]],
+    ['in reduceMin, which is "all"', (g, x) => g.reduceMin(g.slice(x, [2], [3])), [1]],
+  ])('%s', (_, call, expected) => expectValues(call, mask, expected));
+});

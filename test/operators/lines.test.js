@@ -113,16 +113,18 @@ test.each(LARGE_AXES)('sums of whole numbers are exact, in %j along axis %i', (s
 describe('matmul', () => {
   const multiply = (g, a, b) => g.matmul(a, b);
 
-  test.each(FLOATS)('of %s matches the reference, with batches and vectors', (dtype) =>
-    checkDraws(80, (draw) => {
-      const batch = upTo(draw.int(3, 0)).map(() => draw.int(3));
-      const [rows, depth, columns] = upTo(3).map(
-        () => draw.maybe(0, 0.03) ?? draw.of([1, 2, 3, 4, 7, 9, 18]),
-      );
-      const side = (matrix) =>
-        drawList(draw, dtype, draw.maybe([depth], 0.2) ?? [...draw.within(batch, 0), ...matrix]);
-      return [multiply, side([rows, depth]), side([depth, columns])];
-    }),
+  test.each([...FLOATS, ...INTEGERS])(
+    'of %s matches the reference, with batches and vectors',
+    (dtype) =>
+      checkDraws(dtype === 'float32' ? 80 : 20, (draw) => {
+        const batch = upTo(draw.int(3, 0)).map(() => draw.int(3));
+        const [rows, depth, columns] = upTo(3).map(
+          () => draw.maybe(0, 0.03) ?? draw.of([1, 2, 3, 4, 7, 9, 18]),
+        );
+        const side = (matrix) =>
+          drawList(draw, dtype, draw.maybe([depth], 0.2) ?? [...draw.within(batch, 0), ...matrix]);
+        return [multiply, side([rows, depth]), side([depth, columns])];
+      }),
   );
 
   test.each([

@@ -19,7 +19,7 @@ static int64_t power(int64_t base, int64_t exponent) {
   return result;
 }
 
-static int64_t apply(lw_operator kind, int64_t a, int64_t b, int64_t c) {
+int64_t lw_apply_to_integers(lw_operator kind, int64_t a, int64_t b, int64_t c) {
   switch (kind) {
   case LW_OP_ADD:
     return plus(a, b);
@@ -64,15 +64,4 @@ static int64_t apply(lw_operator kind, int64_t a, int64_t b, int64_t c) {
   default:
     return a;
   }
-}
-
-static int64_t whole(float bound) {
-  return bound >= 0x1p63F ? INT64_MAX : bound <= -0x1p63F ? INT64_MIN : (int64_t)bound;
-}
-
-int64_t lw_apply_to_integers(const lw_link *link, int64_t a, int64_t b, int64_t c) {
-  const int64_t result = apply(link->kind, a, b, c);
-  if (!link->clamp.enabled) return result;
-  const int64_t least = whole(link->clamp.min), most = whole(link->clamp.max);
-  return result < least ? least : result > most ? most : result;
 }

@@ -4,6 +4,6 @@
 
 #include "graph/graph.h"
 
-int64_t lw_apply_to_integers(const lw_link *link, int64_t a, int64_t b, int64_t c);
+int64_t lw_apply_to_integers(lw_operator kind, int64_t a, int64_t b, int64_t c);
 
 #endif

@@ -33,6 +33,19 @@ static void run_floats(const lw_op *base, const lw_buffers *buffers, int32_t tas
                           .runs = (size_t)piece.runs});
 }
 
+/* Results that have wrapped round, between bounds that are cast to their dtype. */
+static void clamp_integers(const map *op, void *results, int64_t *wide, size_t count) {
+  const lw_dtype dtype = op->dtypes[LW_RESULT];
+  const float given[] = {op->links->clamp.min, op->links->clamp.max};
+  int64_t bounds[2];
+  op->kernels->convert(given, LW_FLOAT32, wide, dtype, 2);
+  op->kernels->convert(wide, dtype, bounds, LW_INT64, 2);
+  op->kernels->convert(results, dtype, wide, LW_INT64, count);
+  for (size_t i = 0; i < count; i++)
+    wide[i] = wide[i] < bounds[0] ? bounds[0] : wide[i] > bounds[1] ? bounds[1] : wide[i];
+  op->kernels->convert(wide, LW_INT64, results, dtype, count);
+}
+
 /* `at` has the address of each side's first element. */
 static void compute_converted(const map *op, char *const *at, size_t count) {
   union {
@@ -57,9 +70,11 @@ static void compute_converted(const map *op, char *const *at, size_t count) {
     for (int32_t i = 0; i < op->inputs; i++)
       operands[i] = values[LW_SOURCE + i].integers[inputs[i].repeats ? 0 : k];
     values[LW_RESULT].integers[k] =
-        lw_apply_to_integers(op->links, operands[0], operands[1], operands[2]);
+        lw_apply_to_integers(op->links->kind, operands[0], operands[1], operands[2]);
   }
   op->kernels->convert(&values[LW_RESULT], dtype, at[LW_RESULT], op->dtypes[LW_RESULT], count);
+  if (dtype == LW_INT64 && op->links->clamp.enabled)
+    clamp_integers(op, at[LW_RESULT], values[LW_RESULT].integers, count);
 }
 
 static void run_converted(const lw_op *base, const lw_buffers *buffers, int32_t task) {

@@ -11,7 +11,7 @@ typedef struct {
   const lw_kernels *kernels;
   lw_lines lines;
   lw_dtype dtype;
-  lw_link link;
+  lw_operator step;
   int64_t start;
 } plain_reduction;
 
@@ -29,7 +29,7 @@ static void run_plainly(const lw_op *base, const lw_buffers *buffers, int32_t ta
         product *= *cell;
       } else {
         op->kernels->convert(cell, op->dtype, &next, LW_INT64, 1);
-        total = lw_apply_to_integers(&op->link, total, next, 0);
+        total = lw_apply_to_integers(op->step, total, next, 0);
       }
     }
     const bool is_float = op->dtype == LW_FLOAT32;
@@ -53,11 +53,11 @@ static lw_status lower_plainly(const lw_lowering *job, lw_lines lines) {
   plain_reduction *op = lw_add_op(job, sizeof *op, 0);
   if (!op) return job->graph->status;
   const bool is_signed = dtype != LW_UINT8 && dtype != LW_BOOL;
-  *op = (plain_reduction){{.run = run_plainly}, job->kernels, lines, dtype, {.kind = LW_OP_ADD}, 0};
-  if (kind == LW_OP_REDUCE_PRODUCT) op->link.kind = LW_OP_MUL, op->start = 1;
-  if (kind == LW_OP_REDUCE_MIN) op->link.kind = LW_OP_MINIMUM, op->start = largest_of(dtype);
+  *op = (plain_reduction){{.run = run_plainly}, job->kernels, lines, dtype, LW_OP_ADD, 0};
+  if (kind == LW_OP_REDUCE_PRODUCT) op->step = LW_OP_MUL, op->start = 1;
+  if (kind == LW_OP_REDUCE_MIN) op->step = LW_OP_MINIMUM, op->start = largest_of(dtype);
   if (kind == LW_OP_REDUCE_MAX)
-    op->link.kind = LW_OP_MAXIMUM, op->start = is_signed ? -largest_of(dtype) - 1 : 0;
+    op->step = LW_OP_MAXIMUM, op->start = is_signed ? -largest_of(dtype) - 1 : 0;
   const int32_t results = lines.outer * lines.inner;
   lw_cut_into_tasks(job, &op->op, results, 20 * (float)results * (float)lines.length);
   return LW_OK;
