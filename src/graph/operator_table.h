@@ -15,8 +15,8 @@
 #define LOGIC(kind, name, inputs) MAP(kind, name, inputs, LW_TAKES_BOOL | LW_GIVES_BOOL)
 #define WINDOW (LW_ON_IMAGES | LW_KEEPS_LAYOUT | LW_FUSES | LW_CLAMPS | LW_TAKES_HALVES)
 #define MOVE (LW_TAKES_ANY_TYPE | LW_TAKES_HALVES)
-#define REDUCTION(kind, name)                                                                      \
-  OPERATOR(kind, name, 1, 1, 1, LW_TAKES_ANY_TYPE | LW_KEEPS_LAYOUT | LW_OVER_AXES,                \
+#define REDUCTION(kind, name, types)                                                               \
+  OPERATOR(kind, name, 1, 1, 1, (types) | LW_KEEPS_LAYOUT | LW_OVER_AXES,                          \
            lw_reduce_rule, lw_reduce_recipe)
 
 /* clang-format off */
@@ -89,11 +89,11 @@ OPERATOR(PAD, "pad", 1, 2, 1, MOVE | LW_KEEPS_LAYOUT, lw_pad_rule, lw_pad_recipe
 OPERATOR(EXPAND, "expand", 1, 1, 1, MOVE | LW_KEEPS_LAYOUT, lw_expand_rule, NULL)
 OPERATOR(TILE, "tile", 1, 1, 1, MOVE | LW_KEEPS_LAYOUT, lw_tile_rule, NULL)
 
-REDUCTION(REDUCE_SUM, "reduceSum")
-REDUCTION(REDUCE_MEAN, "reduceMean")
-REDUCTION(REDUCE_PRODUCT, "reduceProduct")
-REDUCTION(REDUCE_MAX, "reduceMax")
-REDUCTION(REDUCE_MIN, "reduceMin")
+REDUCTION(REDUCE_SUM, "reduceSum", LW_TAKES_INTEGERS)
+REDUCTION(REDUCE_MEAN, "reduceMean", LW_TAKES_INTEGERS)
+REDUCTION(REDUCE_PRODUCT, "reduceProduct", LW_TAKES_INTEGERS)
+REDUCTION(REDUCE_MAX, "reduceMax", LW_TAKES_ANY_TYPE)
+REDUCTION(REDUCE_MIN, "reduceMin", LW_TAKES_ANY_TYPE)
 OPERATOR(SOFTMAX, "softmax", 1, 1, 1, LW_KEEPS_LAYOUT | LW_OVER_AXES, lw_softmax_rule, NULL)
 OPERATOR(LOG_SOFTMAX, "logSoftmax", 1, 1, 1, LW_KEEPS_LAYOUT | LW_OVER_AXES, lw_softmax_rule, NULL)
 OPERATOR(LAYER_NORM, "layerNorm", 1, 3, 1, LW_KEEPS_LAYOUT | LW_OVER_AXES | LW_FUSES, lw_lines_rule, lw_norm_recipe)

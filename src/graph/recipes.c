@@ -113,7 +113,8 @@ lw_tensor *lw_reduce_recipe(lw_graph *graph, const lw_call *call) {
     if (lw_note(graph, lw_check_axis(call->report, input, &axis)) != LW_OK) return &graph->failed;
     axes |= 1U << axis;
   }
-  const bool divides = call->kind == LW_OP_REDUCE_MEAN && !lw_is_float(input->dtype);
+  const bool divides =
+      call->kind == LW_OP_REDUCE_MEAN && !lw_is_float(input->dtype) && input->dtype != LW_BOOL;
   const bool negates = call->kind == LW_OP_REDUCE_MIN && lw_is_float(input->dtype);
   const lw_operator kind = divides ? LW_OP_REDUCE_SUM : negates ? LW_OP_REDUCE_MAX : call->kind;
   int64_t terms = 1;
@@ -142,6 +143,10 @@ lw_tensor *lw_extreme_recipe(lw_graph *graph, const lw_call *call) {
 
 /* The scale and shift are nodes of their own, which passes fold into what follows or fuse again. */
 lw_tensor *lw_norm_recipe(lw_graph *graph, const lw_call *call) {
+  if (!(call->attributes->alpha >= 0)) {
+    lw_note(graph, LW_REFUSE(call->report, "epsilon must be a number that is not negative"));
+    return &graph->failed;
+  }
   lw_tensor *x = lw_emit_unary(graph, call->kind, call->inputs[0], call->attributes);
   for (int32_t i = 1; i < call->count; i++) {
     if (call->inputs[i])

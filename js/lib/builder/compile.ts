@@ -56,9 +56,8 @@ function addNumber(graph: Graph, name: string, number: number, like?: GraphValue
   const isInteger = like && !like.dtype.startsWith('float');
   const shape = like?.shape.length === 0 ? [] : [1];
   if (!isInteger) return graph.numbers([number], 'float32', shape);
-  const constant = Number.isInteger(number)
-    ? graph.numbers([number], like.dtype, shape)
-    : undefined;
+  const mayFit = like.dtype === 'bool' ? number === 0 || number === 1 : Number.isInteger(number);
+  const constant = mayFit ? graph.numbers([number], like.dtype, shape) : undefined;
   if (constant && Number(graph.read(constant)[0]) === number) return constant;
   throw wrongValue(name, number, `a number that dtype '${like.dtype}' holds`);
 }

@@ -55,7 +55,8 @@ const concat: Method = (take, values, given) => {
   });
 };
 
-const pad = methodOf((graph, input, amounts, given) => {
+const pad: Method = (take, x, amounts, given) => {
+  const input = take.value('input', x);
   const options = checkOptions('pad', given, ['value', 'mode']);
   const rank = input.shape.length;
   const wanted = `${rank} pairs of [before, after], one for each dimension`;
@@ -67,16 +68,14 @@ const pad = methodOf((graph, input, amounts, given) => {
     return checkPair('padding', pair, 0);
   });
   const value = checkNumber('value', options.value, 0);
-  const fill = input.dtype.startsWith('int')
-    ? graph.scalar(checkInteger('value', value, -Infinity, Infinity), input.dtype)
-    : undefined;
-  return graph.apply('pad', [input, fill], {
+  const fill = input.dtype.startsWith('float') ? undefined : take.operand('value', value, x);
+  return take.graph.apply('pad', [input, fill], {
     before: pairs.map(([before]) => before),
     after: pairs.map(([, after]) => after),
     alpha: value,
     border: checkName('mode', options.mode, BORDERS),
   });
-});
+};
 
 export const MOVE_METHODS = {
   reshape: withList('reshape', 'shape', -1),
