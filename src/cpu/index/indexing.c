@@ -49,7 +49,7 @@ static void combine(const indexing *op, void *to, const void *from) {
   }
   for (int32_t i = 0; i < op->length; i++) {
     const int64_t a = lw_key_at(to, op->dtype, i), b = lw_key_at(from, op->dtype, i);
-    lw_set_integer(to, op->dtype, i, (uint64_t)lw_apply_to_integers(&op->reduction, a, b, 0));
+    lw_set_integer(to, op->dtype, i, (uint64_t)lw_apply_to_integers(op->reduction.kind, a, b, 0));
   }
 }
 
