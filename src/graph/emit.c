@@ -84,11 +84,9 @@ lw_node *lw_make_node(lw_graph *graph, lw_operator kind, lw_tensor *const *input
   node->name = graph->name;
   node->origin = graph->origin;
   for (int32_t i = 0; i < count; i++) node->inputs[i] = inputs[i];
-  for (int32_t i = 0; i < row->outputs; i++) {
-    node->outputs[i] = lw_add_tensor(graph, &results[i]);
-    node->outputs[i]->producer = node;
-  }
+  for (int32_t i = 0; i < row->outputs; i++) node->outputs[i] = lw_add_tensor(graph, &results[i]);
   if (graph->status != LW_OK) return NULL;
+  for (int32_t i = 0; i < row->outputs; i++) node->outputs[i]->producer = node;
   graph->operations += call.operations;
   mark_constant_results(graph, node);
   return node;
