@@ -299,10 +299,10 @@ static map_loop *loop_for(lw_operator kind, bool *is_cheap) {
   }
 }
 
-static void copy_input(lw_map *job, int from, int to) {
-  job->from[to] = job->from[from];
-  job->from_step[to] = job->from_step[from];
-  job->repeats[to] = job->repeats[from];
+static void copy_input(const lw_map *source, int from, lw_map *job, int to) {
+  job->from[to] = source->from[from];
+  job->from_step[to] = source->from_step[from];
+  job->repeats[to] = source->repeats[from];
 }
 
 /* Copies runs that are so short that it is quicker to go down them than along. `from_hop` is the
@@ -374,12 +374,16 @@ void lw_map_runs(const lw_map *job) {
       (simpler.runs == 1 || !simpler.from_step[1]) && *simpler.from[1] == 2) {
     simpler.kind = LW_OP_MUL;
     simpler.clamp = (lw_clamp){false, -__builtin_inff(), __builtin_inff()};
-    copy_input(&simpler, 0, 1);
+    copy_input(job, 0, &simpler, 1);
+  }
+  if ((job->kind == LW_OP_ADD || job->kind == LW_OP_MUL) && job->repeats[0]) {
+    copy_input(job, 0, &simpler, 1);
+    copy_input(job, 1, &simpler, 0);
   }
   bool is_cheap;
   map_loop *const loop = loop_for(simpler.kind, &is_cheap);
   /* The rare operators' loop always reads two inputs. */
-  if (loop == map_rare && simpler.count == 1) copy_input(&simpler, 0, simpler.count++);
+  if (loop == map_rare && simpler.count == 1) copy_input(job, 0, &simpler, simpler.count++);
 
   bool spreads = false;
   for (int32_t i = 0; i < simpler.count; i++)

@@ -109,11 +109,15 @@ static totals make_pass(pass kind, strip *the) {
   return all;
 }
 
+INLINE vec softmax_scale(const lw_line_job *job) {
+  return vec_min_quick(vec_splat(job->parameter * LOG2_E), vec_splat(FLT_MAX));
+}
+
 /* These two leave the strip ready to be written. */
 static void prepare_softmax(const lw_line_job *job, strip *the) {
   float *const to = the->to;
   the->shift = make_pass(FIND_LARGEST, the).plain;
-  the->scale = vec_min_quick(vec_splat(job->parameter * LOG2_E), vec_splat(FLT_MAX));
+  the->scale = softmax_scale(job);
   if (job->kind == LW_OP_LOG_SOFTMAX) the->to = NULL;
   const vec sum = make_pass(ADD_POWERS, the).plain;
   the->to = to;
@@ -140,6 +144,29 @@ static void prepare_norm(const lw_line_job *job, strip *the) {
   the->offset = vec_sub(zero, vec_mul(left, the->scale));
 }
 
+/* The same arithmetic for adjacent lines that are so short that a call for each pass would cost
+ * more than the pass. Takes only whole vectors of lines, and gives their number. */
+static size_t softmax_of_few(const lw_line_job *given) {
+  const lw_line_job job = *given;
+  const size_t end = job.length * job.step;
+  const vec scale = softmax_scale(&job), zero = vec_constant(0), one = vec_constant(1);
+  size_t line = 0;
+  for (; line + LANES <= job.lines; line += LANES) {
+    const float *const from = job.from + line;
+    float *const to = job.to + line;
+    vec largest = vec_load(from), sum = zero;
+    for (size_t at = job.step; at < end; at += job.step)
+      largest = vec_max_quick(largest, vec_load(lw_from(from, at)));
+    const strip powers = {.shift = largest, .scale = scale, .from = from, .to = to};
+    for (size_t at = 0; at < end; at += job.step)
+      sum = vec_add(sum, visit(ADD_POWERS, &powers, at).plain);
+    const vec share = vec_div(one, sum);
+    for (size_t at = 0; at < end; at += job.step)
+      vec_store(lw_to(to, at), vec_mul(vec_load(lw_to(to, at)), share));
+  }
+  return line;
+}
+
 void lw_normalise(const lw_line_job *job) {
   static const float lane_numbers[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
   const bool is_one_line = job->step == sizeof(float) && job->length >= LANES;
@@ -152,7 +179,8 @@ void lw_normalise(const lw_line_job *job) {
       .is_one_line = is_one_line,
   };
   const size_t width = is_one_line ? 1 : LANES;
-  for (size_t line = 0; line < job->lines; line += width) {
+  const bool is_few = job->kind == LW_OP_SOFTMAX && !is_one_line && job->length <= 8;
+  for (size_t line = is_few ? softmax_of_few(job) : 0; line < job->lines; line += width) {
     the.overlaps = line + width > job->lines;
     const size_t at = (the.overlaps ? job->lines - width : line) * job->line_step;
     the.from = lw_from(job->from, at);

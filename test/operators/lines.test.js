@@ -8,8 +8,8 @@ const anyAxis = (draw, { length }) => draw.maybe(draw.int(length - 1, -length), 
 const floats = (shape, options) => drawList(new Draw(1), 'float32', shape, options);
 const filled = (count, value) => Array(count).fill(value);
 
-// Lines that are shorter than a vector, ragged, and long enough to be summed in parts.
-const LARGE = [[9001, 3], [3, 9001], [2, 197, 197], [7, 600, 9], [40001]];
+// Lines that are shorter than a vector, ragged, long, and a power of two apart.
+const LARGE = [[9001, 3], [3, 9001], [2, 197, 197], [7, 600, 9], [2, 37, 512], [40001]];
 const LARGE_AXES = LARGE.flatMap((shape) => upTo(shape.length).map((axis) => [shape, axis]));
 
 describe.each(['softmax', 'logSoftmax'])('%s', (name) => {

@@ -4,7 +4,7 @@
 #include "cpu/operators.h"
 
 /* In floats. */
-enum { BLOCK = 4096, COLUMN_BLOCK = 32768, SHORTEST_ROW = 24 };
+enum { BLOCK = 4096, COLUMN_BLOCK = 32768, SHORTEST_ROW = 24, CLASHING_STEP = 128 };
 
 typedef struct {
   lw_op op;
@@ -14,6 +14,7 @@ typedef struct {
   int32_t width;         /* of the tensor's last dimension */
   int32_t column_pieces; /* that share the lines of one outer index */
   int32_t outers_at_once;
+  int32_t staged_columns; /* at least this many go through scratch at once; 0 if none do */
   bool is_interleaved;
 } line_op;
 
@@ -45,6 +46,24 @@ static void run_interleaved(const line_op *op, const lw_buffers *buffers, int32_
   op->kernels->deinterleave[LW_FLOAT32](&copy);
 }
 
+/* Rows that are a multiple of CLASHING_STEP apart push each other out of the cache between the
+ * kernel's passes, so it works on a copy in which they are adjacent. */
+static void run_staged(const line_op *op, const lw_line_job *job, float *scratch) {
+  const int32_t parts = lw_max((int32_t)job->lines / op->staged_columns, 1);
+  for (int32_t part = 0; part < parts; part++) {
+    const lw_range columns = lw_share((int32_t)job->lines, part, parts);
+    lw_line_job copy = *job;
+    copy.from = copy.to = scratch;
+    copy.lines = (size_t)lw_length(columns);
+    copy.step = copy.lines * sizeof(float);
+    op->kernels->to_floats[LW_FLOAT32](&(lw_runs){job->from + columns.begin, scratch, copy.lines,
+                                                  job->length, job->step, copy.step});
+    op->kernels->normalise(&copy);
+    op->kernels->from_floats[LW_FLOAT32](&(lw_runs){scratch, job->to + columns.begin, copy.lines,
+                                                    job->length, copy.step, job->step});
+  }
+}
+
 static void run_outers(const line_op *op, const lw_buffers *buffers, lw_range outers,
                        lw_range columns) {
   const int32_t lanes = op->kernels->lanes, inner = op->lines.inner,
@@ -60,7 +79,11 @@ static void run_outers(const line_op *op, const lw_buffers *buffers, lw_range ou
     run_interleaved(op, buffers, line, count);
   }
   job.lines = (size_t)(inner == 1 ? lw_length(outers) : lw_length(columns));
-  if (!op->is_interleaved) op->kernels->normalise(&job);
+  if (op->staged_columns) {
+    run_staged(op, &job, buffers->scratch);
+  } else if (!op->is_interleaved) {
+    op->kernels->normalise(&job);
+  }
   lw_finish_runs(
       op->op.epilogue, 0, buffers,
       (lw_map){.to = job.to,
@@ -112,6 +135,10 @@ lw_status lw_lower_lines(const lw_lowering *job) {
     op->op.scratch_bytes = (uint64_t)lines.length *
                            (uint64_t)(is_along_rows ? op->outers_at_once + lanes : lanes) *
                            sizeof(float);
+  if (lines.inner % CLASHING_STEP == 0 && lines.length > 4 && lines.length <= BLOCK) {
+    op->staged_columns = lw_max(BLOCK / lines.length, LW_CACHE_LINE / (int32_t)sizeof(float));
+    op->op.scratch_bytes = 2 * (uint64_t)(op->staged_columns * lines.length) * sizeof(float);
+  }
   lw_cut_into_tasks(job, &op->op, lw_divide_up(lines.outer, op->outers_at_once) * op->column_pieces,
                     (is_norm ? 10.0F : 24.0F) * (float)lw_elements(type) / (float)lanes);
   return LW_OK;
