@@ -172,6 +172,25 @@ static void sweep_large(walk *cases) {
   offer_in_every_form(cases, plain_spec(CONV, 4, 5, 700, 200, 1, 1));
 }
 
+static void visit_rare_paths(walk *cases) {
+  /* Windows that are read in place, whose rows alone are dilated. */
+  spec call = plain_spec(CONV, 10, 10, 10, 10, 3, 3);
+  call.batch = 2;
+  call.kernel[1] = 5;
+  call.window.dilations[0] = 3;
+  call.window.padding = LW_PADDING_SAME_LOWER;
+  visit_call(cases, &call);
+
+  /* Planes narrower than the two vectors that a stride of 2 loads, for 4, 8 and 16 lanes. */
+  for (int32_t width = 7; width < 32; width = 2 * width + 1) {
+    for (operation op = MAXPOOL; op <= AVGPOOL; op++) {
+      call = plain_spec(op, 2, width, 3, 3, 2, 2);
+      call.window.layout = LW_LAYOUT_NCHW;
+      visit_call(cases, &call);
+    }
+  }
+}
+
 static void draw_window(walk *cases, spec *call) {
   lw_window_options *window = &call->window;
   window->padding = chance(cases, 2) ? LW_PADDING_EXPLICIT : (lw_padding)between(cases, 1, 2);
@@ -218,6 +237,7 @@ int32_t visit_cases(int32_t one_in, job_visitor *visit, void *context) {
   sweep_winograd(&cases);
   sweep_textures(&cases);
   sweep_large(&cases);
+  visit_rare_paths(&cases);
   for (int32_t i = 0; i < 4000; i++) draw_case(&cases);
   return cases.visited;
 }

@@ -32,6 +32,7 @@ describeWith(['gcc', 'g++', 'pkg-config'], 'with GCC', () => {
   test('the library conforms, refuses, splits over OpenMP and installs', () => {
     const emulated = process.arch === 'x64' ? ['conformance-of-emulated-avx512'] : [];
     const others = [
+      'graphs',
       'installed',
       'refusals',
       'symbols',
@@ -39,13 +40,19 @@ describeWith(['gcc', 'g++', 'pkg-config'], 'with GCC', () => {
       'winograd-sweep',
       'winograd-worst',
     ];
-    expect(passedIn('host', 'gcc')).toEqual(['conformance', ...emulated, ...others]);
+    expect(passedIn('host', 'gcc')).toEqual(['cache', 'conformance', ...emulated, ...others]);
   });
 });
 
 describeWith(['clang-19'], 'with Clang', () => {
   test('ASan and UBSan find nothing', () => {
-    expect(passedIn('asan', 'clang-19')).toEqual(['conformance', 'refusals', 'threads']);
+    expect(passedIn('asan', 'clang-19')).toEqual([
+      'cache',
+      'conformance',
+      'graphs',
+      'refusals',
+      'threads',
+    ]);
   });
 
   test('TSan finds no race on a pool or between plans', () => {
@@ -56,8 +63,10 @@ describeWith(['clang-19'], 'with Clang', () => {
 describeWith(['aarch64-linux-gnu-gcc', 'qemu-aarch64'], 'AArch64, emulated', () => {
   test('conforms with and without half arithmetic', () => {
     expect(passedIn('linux-aarch64', 'aarch64-linux-gnu-gcc')).toEqual([
+      'cache',
       'conformance-on-cortex-a53',
       'conformance-with-half-arithmetic',
+      'graphs',
       'refusals',
       'symbols',
       'threads',

@@ -1,20 +1,8 @@
 /* What only a C caller can get wrong, and running out of memory at every allocation. */
 #include "allocator.h"
+#include "building.h"
 #include "cases.h"
-#include "check.h"
 #include "network.h"
-
-#include <string.h>
-
-static void expect(lw_status actual, lw_status expected, const lw_plan *plan, const char *mention,
-                   const char *call) {
-  CHECK(actual == expected && strstr(lw_plan_message(plan), mention),
-        "%s gave \"%s: %s\", which is not about \"%s\"", call, lw_status_message(actual),
-        lw_plan_message(plan), mention);
-}
-
-#define REFUSED(call, mention) expect(call, LW_INVALID_ARGUMENT, plan, mention, #call)
-#define ACCEPTED(call) expect(call, LW_OK, plan, "", #call)
 
 static const lw_tensor_type image = {.shape = {1, 2, 2, 1}};
 static const lw_pool_options pool = {.window = {2, 2}};
