@@ -10,10 +10,16 @@ typedef struct {
   bool scales;
 } affine;
 
-/* Beyond these, or with a NaN, the folded weights could overflow where the two steps did not. */
-static bool is_moderate(lw_graph *graph, const affine *step) {
+/* Beyond this, or with a NaN, the folded weights could overflow where the two steps did not. */
+static const float LARGEST_CONSTANT = 1e12F;
+
+/* A shift before a filter often takes an offset off the data. Folded, the offset is summed with
+ * them, and costs as many of their digits as it has. */
+static const float LARGEST_EARLY_SHIFT = 16;
+
+static bool is_within(lw_graph *graph, const affine *step, float most) {
   const float *values = lw_evaluate(graph, step->constant);
-  const float least = step->kind == LW_OP_DIV ? 1e-12F : 0, most = 1e12F;
+  const float least = step->kind == LW_OP_DIV ? 1 / most : 0;
   for (int32_t i = lw_elements(&step->constant->type) - 1; values && i >= 0; i--) {
     if (!(__builtin_fabsf(values[i]) >= least && __builtin_fabsf(values[i]) <= most)) return false;
   }
@@ -71,7 +77,8 @@ static lw_tensor *fold_into_producer(lw_graph *graph, const lw_node *node) {
     return NULL;
   const lw_filter filter = lw_filter_of(conv);
   const bool outputs_are_scattered = conv->kind == LW_OP_CONV_TRANSPOSE && filter.groups > 1;
-  if ((step.scales && outputs_are_scattered) || !is_moderate(graph, &step)) return NULL;
+  if ((step.scales && outputs_are_scattered) || !is_within(graph, &step, LARGEST_CONSTANT))
+    return NULL;
 
   lw_tensor *weights = conv->inputs[1], *bias = lw_optional_input(conv, 2);
   if (step.scales)
@@ -134,7 +141,9 @@ static bool take_in(lw_graph *graph, const lw_node *conv, lw_tensor *inputs[3]) 
   const bool is_indexed = filter.groups == 1 || conv->kind == LW_OP_CONV_TRANSPOSE;
   const bool is_grouped =
       !is_indexed && filter.groups != channels && lw_elements(&step.constant->type) > 1;
-  if ((step.scales ? is_grouped : reads_padding(conv)) || !is_moderate(graph, &step)) return false;
+  if ((step.scales ? is_grouped : reads_padding(conv)) ||
+      !is_within(graph, &step, step.scales ? LARGEST_CONSTANT : LARGEST_EARLY_SHIFT))
+    return false;
   if (step.scales) {
     const size_t spacing = is_indexed
                                ? filter.input_step
