@@ -22,7 +22,7 @@ typedef struct {
 typedef struct {
   lw_tensor *same_layout, *relative; /* two union-find forests; NULL at a root */
   bool is_reshaped;                  /* at a root of the first */
-  bool has_nchw, has_guess;          /* at a root of the second */
+  bool may_be_nchw, has_guess;       /* at a root of the second */
 } lw_kinship;
 
 struct lw_tensor {

@@ -23,7 +23,7 @@ static bool is_named(lw_layout layout) {
 
 lw_layout lw_layout_of(lw_tensor *tensor) {
   const lw_tensor *holder = layout_holder(tensor);
-  const bool is_in_doubt = holder->kinship.is_reshaped && family_of(tensor, NULL)->has_nchw;
+  const bool is_in_doubt = holder->kinship.is_reshaped && family_of(tensor, NULL)->may_be_nchw;
   return holder->type.layout ? holder->type.layout
          : is_in_doubt       ? LW_LAYOUT_UNKNOWN
                              : LW_LAYOUT_DEFAULT;
@@ -76,7 +76,7 @@ static void join_families(lw_tensor *source, lw_tensor *result) {
   lw_tensor *source_head, *result_head;
   lw_kinship *from = family_of(source, &source_head), *to = family_of(result, &result_head);
   if (from == to) return;
-  from->has_nchw |= to->has_nchw;
+  from->may_be_nchw |= to->may_be_nchw;
   from->has_guess |= to->has_guess;
   to->relative = source_head;
 }
@@ -102,7 +102,8 @@ void lw_record_layouts(const lw_call *call, bool was_named, lw_tensor *result) {
     lw_tensor *input = call->inputs[i];
     if (!input) continue;
     if (!input->is_constant) {
-      family_of(input, NULL)->has_nchw |= lw_layout_of(input) == LW_LAYOUT_NCHW;
+      family_of(input, NULL)->may_be_nchw |=
+          call->kind == LW_OP_TRANSPOSE || lw_layout_of(input) == LW_LAYOUT_NCHW;
       join_families(input, result);
     }
     if (!(call->traits & LW_KEEPS_LAYOUT) || input->type.rank != 4 || result->type.rank != 4)

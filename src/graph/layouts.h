@@ -1,6 +1,7 @@
 /* Which layout each of the caller's images has. One that is named spreads to every image that is
  * made from it or that it is made from. One that is not is NHWC, unless that is in doubt: the image
- * was transposed, or was reshaped in a part of the network that has NCHW in it. */
+ * was transposed, or was reshaped in a part of the network that has NCHW or a transposition in it.
+ */
 #ifndef LW_LAYOUTS_H
 #define LW_LAYOUTS_H
 

@@ -36,8 +36,9 @@ const prelu: Method = (take, input, given) => {
   const [, channels, , width] = x.shape;
   // PyTorch's slopes are a plain list of channels, which broadcasting would lay along the width.
   const fitsBoth = slope.shape.length === 1 && slope.shape[0] > 1 && slope.shape[0] === channels;
-  if (fitsBoth && channels === width && take.graph.layoutOf(x) === 'nchw') {
-    const shapes = `[${channels}, 1, 1] for channels or [1, ${width}] for columns`;
+  const mayBePlanar = ['nchw', 'unknown'].includes(take.graph.layoutOf(x));
+  if (fitsBoth && (width === channels || width === 1) && mayBePlanar) {
+    const shapes = `[${channels}, 1, 1] for axis 1 or [1, ${channels}] for the last axis`;
     throw new RangeError(
       `slope ${formatShape(slope.shape)} fits two axes; give it shape ${shapes}`,
     );

@@ -12,20 +12,30 @@ import { checkAxis } from './options.ts';
 const optional = (take: Operands, name: string, given: unknown): GraphValue | undefined =>
   given === undefined ? undefined : take.operand(name, given);
 
+const layoutNeeded = ({ shape }: GraphValue): RangeError =>
+  new RangeError(
+    `the input ${formatShape(shape)} could be in either layout; give the option layout: 'nchw' or layout: 'nhwc'`,
+  );
+
 /** As for the other operators on images: the one named, else the value's own, else NHWC. */
 function layoutFor(graph: Graph, x: GraphValue, given: unknown): Layout {
-  const [named, own] = [checkName('layout', given, LAYOUTS), graph.layoutOf(x)];
-  if (own === 'default') return named ?? 'nhwc';
-  if (own === 'unknown') {
-    if (named) return named;
-    throw wrongValue('layout', given, `given, since ${formatShape(x.shape)} could be in either`);
-  }
-  if (named && named !== own) throw wrongValue('layout', given, `the input's own, '${own}'`);
-  return own;
+  const [named, found] = [checkName('layout', given, LAYOUTS), graph.layoutOf(x)];
+  const own = LAYOUTS.find((layout) => layout === found);
+  if (!named && found === 'unknown') throw layoutNeeded(x);
+  if (named && own && named !== own) throw wrongValue('layout', given, `the input's own, '${own}'`);
+  // A graph learns layouts from its operators on images. Nothing reads this one, so it never runs.
+  const isImage = x.shape.length === 4 && countOf(x.shape) > 0 && x.dtype.startsWith('float');
+  if (isImage && !own) graph.apply('mean', [x], { layout: named });
+  return named ?? own ?? 'nhwc';
 }
 
-const channelAxis = (graph: Graph, x: GraphValue, layout: unknown): number =>
-  axisOf(layoutFor(graph, x, layout) === 'nchw' ? 1 : -1, x.shape.length);
+function channelAxis(graph: Graph, x: GraphValue, layout: unknown): number {
+  const rank = x.shape.length;
+  // Sequences and volumes keep no layout from one operator to the next.
+  if (layout === undefined && rank > 2 && rank !== 4 && graph.layoutOf(x) === 'default')
+    throw layoutNeeded(x);
+  return axisOf(layoutFor(graph, x, layout) === 'nchw' ? 1 : -1, rank);
+}
 
 /** Shapes a vector to broadcast along one axis of `x`. */
 function alongAxis(take: Operands, x: GraphValue, axis: number, name: string, given: unknown) {
