@@ -83,7 +83,9 @@ export function checkTensor(
 ): CheckedTensor {
   if (!isTensor(value)) throw wrongType(name, value, 'a tensor: { data, shape }');
   const isOnnxRuntimes = value.shape === undefined && value.dims !== undefined;
-  const stated = value.dtype ?? (isOnnxRuntimes ? value.type : undefined);
+  // Beside `shape`, an app's own `type` can mean anything.
+  const hasType = isOnnxRuntimes || DATA_TYPES.includes(value.type as DataType);
+  const stated = value.dtype ?? (hasType ? value.type : undefined);
   const dtype = checkName(`${name}.dtype`, stated, dtypes);
   const data = checkData(
     `${name}.data`,

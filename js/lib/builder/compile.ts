@@ -1,14 +1,14 @@
 /** `compile`: hands a builder to the caller's function, and makes a plan of what that returns. */
 import { DATA_TYPES } from '../arrays.ts';
 import { checkBoolean, checkFields, checkName, checkNumber, checkOptions } from '../checks.ts';
-import { isObject } from '../checks.ts';
+import { INT32_MAX, isObject } from '../checks.ts';
 import type { Engine } from '../engine.ts';
 import { wrongType, wrongValue } from '../errors.ts';
 import { MAX_RANK } from '../exports.ts';
 import { Graph, type GraphValue } from '../plans/graph.ts';
 import { makePlan, type AnyPlan } from '../plans/plan.ts';
 import { checkShape, checkTensor, LAYOUTS } from '../tensors.ts';
-import type { Builder, Quantization, Value } from '../types.ts';
+import type { Builder, DataType, Quantization, Value } from '../types.ts';
 import { ARITHMETIC_METHODS } from './arithmetic.ts';
 import { fixedRunner, type NamedValue } from './fixed-runner.ts';
 import { INDEX_METHODS } from './indices.ts';
@@ -31,13 +31,27 @@ function checkPortName(name: unknown): string | undefined {
   throw wrongType('name', name, 'a string');
 }
 
-function checkQuantization(given: unknown): Quantization | undefined {
+const INTEGER_RANGES: Partial<Record<DataType, [least: number, most: number]>> = {
+  int8: [-128, 127],
+  uint8: [0, 255],
+  int32: [-INT32_MAX - 1, INT32_MAX],
+  bool: [0, 1],
+};
+
+function holds(dtype: DataType, number: number): boolean {
+  const [least, most] = INTEGER_RANGES[dtype] ?? [-(2 ** 63), 2 ** 63];
+  return Number.isInteger(number) && number >= least && number <= most;
+}
+
+function checkQuantization(given: unknown, dtype: DataType): Quantization | undefined {
   if (given === undefined) return undefined;
-  const { scale, zeroPoint } = checkFields('quantization', given, ['scale', 'zeroPoint']);
-  return {
-    scale: checkNumber('scale', scale, 1),
-    zeroPoint: checkNumber('zeroPoint', zeroPoint, 0),
-  };
+  const fields = checkFields('quantization', given, ['scale', 'zeroPoint']);
+  checkName("a quantised port's dtype", dtype, ['int8', 'uint8', 'int32']);
+  const scale = checkNumber('scale', fields.scale, 1);
+  if (!(scale > 0 && scale < Infinity)) throw wrongValue('scale', scale, 'positive and finite');
+  const zeroPoint = checkNumber('zeroPoint', fields.zeroPoint, 0);
+  if (holds(dtype, zeroPoint)) return { scale, zeroPoint };
+  throw wrongValue('zeroPoint', zeroPoint, `a number that dtype '${dtype}' holds`);
 }
 
 function checkSkippedPasses(engine: Engine, options: unknown): readonly string[] {
@@ -56,9 +70,7 @@ function addNumber(graph: Graph, name: string, number: number, like?: GraphValue
   const isInteger = like && !like.dtype.startsWith('float');
   const shape = like?.shape.length === 0 ? [] : [1];
   if (!isInteger) return graph.numbers([number], 'float32', shape);
-  const mayFit = like.dtype === 'bool' ? number === 0 || number === 1 : Number.isInteger(number);
-  const constant = mayFit ? graph.numbers([number], like.dtype, shape) : undefined;
-  if (constant && Number(graph.read(constant)[0]) === number) return constant;
+  if (holds(like.dtype, number)) return graph.numbers([number], like.dtype, shape);
   throw wrongValue(name, number, `a number that dtype '${like.dtype}' holds`);
 }
 
@@ -106,8 +118,8 @@ export function compile(engine: Engine, build: unknown, options: unknown): AnyPl
       checkOpen();
       const fields = checkOptions('input', given, ['dtype', 'layout', 'name', 'quantization']);
       const name = checkPortName(fields.name) ?? `input${inputs.length}`;
-      const quantization = checkQuantization(fields.quantization);
       const dtype = checkName('dtype', fields.dtype, DATA_TYPES) ?? 'float32';
+      const quantization = checkQuantization(fields.quantization, dtype);
       const layout = checkName('layout', fields.layout, LAYOUTS);
       const value = graph.input(checkShape('shape', shape, 0, MAX_RANK, 0), dtype, layout);
       inputs.push({ name, value, quantization });
@@ -119,7 +131,7 @@ export function compile(engine: Engine, build: unknown, options: unknown): AnyPl
       const { name, quantization } = checkOptions('output', given, ['name', 'quantization']);
       outputPorts.set(named, {
         name: checkPortName(name),
-        quantization: checkQuantization(quantization),
+        quantization: checkQuantization(quantization, named.dtype),
       });
       return named;
     },

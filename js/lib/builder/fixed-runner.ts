@@ -35,11 +35,17 @@ function makeProgram(graph: Graph, inputs: NamedValue[], outputs: NamedValue[]):
   }
 }
 
+function repeatedNameIn(ports: NamedValue[]): string | undefined {
+  const ids = new Map(ports.map(({ name, value }) => [name, value.id]));
+  return ports.find(({ name, value }) => ids.get(name) !== value.id)?.name;
+}
+
 export function fixedRunner(graph: Graph, inputs: NamedValue[], outputs: NamedValue[]): Runner {
   const program = makeProgram(graph, inputs, outputs);
   return {
     inputs: inputs.map(infoOf),
     outputs: outputs.map(infoOf),
+    repeatedName: repeatedNameIn(inputs) ?? repeatedNameIn(outputs),
     inputSlot: (index) => program.inputs[index],
     outputSlot: (index) => program.outputs[index],
     enter: () => graph.enter(),

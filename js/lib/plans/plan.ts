@@ -11,6 +11,8 @@ import type { Slot } from './slot.ts';
 export interface Runner {
   readonly inputs: readonly PortInfo[];
   readonly outputs: readonly PortInfo[];
+  /** One that two different inputs have, or two different outputs. */
+  readonly repeatedName?: string;
   /** These two are undefined while the shape is not known. */
   inputSlot(index: number): Slot | undefined;
   outputSlot(index: number): Slot | undefined;
@@ -76,6 +78,8 @@ export function makePlan(runner: Runner): AnyPlan {
   function run(...given: unknown[]): Tensor<AnyData>[] | Record<string, Tensor<AnyData>> {
     handle.runner.enter();
     if (!isByName(given, names)) return runInOrder(given);
+    if (runner.repeatedName !== undefined)
+      throw new TypeError(`two ports are called '${runner.repeatedName}', so run by position`);
     const results = runInOrder(inOrder(given[0], names));
     return Object.fromEntries(outputs.map(({ name }, index) => [name, results[index]]));
   }
