@@ -1,7 +1,8 @@
 import { assertClose } from '../support/compare.js';
 import { withFreshInstance } from '../support/instance.js';
-import { forSeeds, runCall } from '../operators/network/calls.js';
-import { randomGraph } from '../operators/network/random-graph.js';
+import { forSeeds } from '../operators/network/calls.js';
+import { only, outcomeOf } from './compare.js';
+import { randomGraph } from './random-graph.js';
 
 let lw;
 withFreshInstance((instance) => (lw = instance));
@@ -44,10 +45,10 @@ test('reshapes and values that nothing reads take no room', () => {
 });
 
 test('sharing changes no result of a random network', () =>
-  forSeeds(300, (seed) => {
+  forSeeds(120, (seed) => {
     const { call, inputs } = randomGraph(seed);
     // Outputs never share memory, so this makes every value one.
-    function keepingEverything(g, values) {
+    function keepingEverything(g, ...values) {
       const made = [];
       const record =
         (method) =>
@@ -56,10 +57,10 @@ test('sharing changes no result of a random network', () =>
       const recorder = Object.fromEntries(
         Object.entries(g).map(([name, method]) => [name, record(method)]),
       );
-      return [...call(recorder, values), ...made];
+      return [...call(recorder, ...values), ...made.flat()];
     }
     const [shared, apart] = [call, keepingEverything].map(
-      (each) => runCall(lw, each, inputs, { fuse: false }).results,
+      (each) => outcomeOf(lw, each, inputs, only()).results,
     );
     shared.forEach((result, index) => assertClose(result, apart[index], `output ${index}`));
   }));

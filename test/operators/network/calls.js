@@ -201,10 +201,6 @@ export const runCall = (lw, call, inputs, options) =>
     return { results: plan.run(...inputs) };
   });
 
-/** The names of a plan's steps. Profiling spends a millisecond on each. */
-export const stepsOfCall = (lw, call, inputs, options) =>
-  withPlan(lw, call, inputs, options, (plan) => plan.profile().map(({ name }) => name));
-
 /** Runs `check` for each seed from 1, and names the one that fails. */
 export function forSeeds(count, check) {
   for (let seed = 1; seed <= count; seed++) {
