@@ -61,6 +61,7 @@ static void compute_converted(const map *op, char *const *at, size_t count) {
     op->kernels->convert(at[side], op->dtypes[side], &values[side], dtype,
                          inputs[i].repeats ? 1 : count);
   }
+  values[LW_RESULT].integers[0] = 0; /* GCC cannot tell that `count` is at least 1 */
   if (dtype == LW_FLOAT32) {
     lw_apply_links(op->kernels, op->links, 1, inputs,
                    (lw_map){.to = values[LW_RESULT].floats, .length = count, .runs = 1});
