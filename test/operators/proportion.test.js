@@ -74,8 +74,8 @@ describe.each([
 
 test('a job that is past its allowance is stopped', () => {
   const pool = (side) => () => lw.maxpool(ones(1, side, side, 16), { window: 2 });
-  expect(workOf(pool(64))).toBeGreaterThan(2 * workOf(pool(16)));
-  expect(() => workOf(pool(256), SMALL_JOB)).toThrow(/more work than/);
+  expect(workOf(pool(128))).toBeGreaterThan(2 * workOf(pool(16)));
+  expect(() => workOf(pool(512), SMALL_JOB)).toThrow(/more work than/);
 });
 
 describe('work is linear in the nodes of', () => {
