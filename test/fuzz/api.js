@@ -14,6 +14,7 @@ assert(Number.isInteger(seed) && rounds > 0, 'Usage: node api.js SEED ROUNDS');
 const lw = await load();
 const SHAPE = [1, 4, 5, 4];
 const tensor = (...shape) => ({ ...randomTensor(shape, 1), dtype: 'float32' });
+const indices = (...shape) => ({ shape, data: Int32Array.from(tensor(...shape).data, Math.sign) });
 const image = () => ({ ...tensor(...SHAPE), layout: 'nhwc' });
 const standing = lw.compile((g) => g.add(g.input(SHAPE), g.input(SHAPE)));
 const [port] = standing.inputs;
@@ -39,17 +40,131 @@ function runOnce(plan) {
 /** Marks an argument that stands for the builder's input. */
 const X = Symbol('input');
 
+/** The same for values that are made from it. */
+const [MASK, SEQUENCE] = [Symbol('mask'), Symbol('sequence')];
+
 const building =
   (name) =>
   (...args) =>
     runOnce(
       lw.compile((g) => {
         const x = g.input(SHAPE);
-        const fill = (arg) => (arg === X ? x : arg);
+        const values = { [X]: x, [MASK]: g.greater(x, 0), [SEQUENCE]: g.reshape(x, [4, 5, 4]) };
+        const fill = (arg) => (typeof arg === 'symbol' ? (values[arg] ?? arg) : arg);
         if (name === 'concat' && Array.isArray(args[0]) && args[0][0] === X) args[0][0] = x;
         return g[name](...args.map(fill));
       }),
     );
+
+/** A table with one entry for each of the names. */
+const forEach = (names, args) => Object.fromEntries(names.split(' ').map((name) => [name, args]));
+
+const recurrent = (gates, more) => () => [
+  SEQUENCE,
+  tensor(1, 2 * gates, 4),
+  tensor(1, 2 * gates, 2),
+  {
+    bias: tensor(1, 2 * gates),
+    recurrentBias: tensor(1, 2 * gates),
+    initialHiddenState: tensor(1, 5, 2),
+    lengths: indices(5),
+    reversed: true,
+    clip: 3,
+    ...more(),
+  },
+];
+
+/** A maker of arguments that it accepts, for each method that only the builder has. */
+const METHODS = {
+  input: () => [
+    [2, 3],
+    { dtype: 'int8', layout: 'nchw', name: 'a', quantization: { scale: 2, zeroPoint: 1 } },
+  ],
+  constant: () => [image()],
+  output: () => [X, { name: 'b' }],
+  mul: () => [2, X, { activation: 'sigmoid' }],
+  prelu: () => [X, tensor(4)],
+  activate: () => [X, { min: 0 }],
+  ...forEach('softmax logSoftmax', () => [X, { axis: 1, beta: 2 }]),
+  pad: () => [X, SHAPE.map(() => [0, 1]), { value: 1, mode: 'constant' }],
+  concat: () => [[X, image()], { axis: 2, activation: 'relu6' }],
+  reshape: () => [X, [2, -1]],
+  mean: () => [X, { keepDims: true, layout: 'nchw' }],
+  dense: () => [X, tensor(4, 4), { bias: tensor(4).data, filterLayout: 'io' }],
+  convTranspose: () => [X, tensor(3, 3, 4, 4), { ...filterOptions(), size: [5, 9], groups: 1 }],
+  depthToSpace: () => [X, { blockSize: 2, layout: 'nhwc' }],
+  resize: () => [X, { size: [3, 7], mode: 'nearest', corners: 'align' }],
+  ...forEach('abs neg sign ceil floor round reciprocal sqrt exp log sin cos atan tanh erf', () => [
+    X,
+  ]),
+  ...forEach('sigmoid hardswish silu gelu geluTanh softplus mish isNaN isInf nonzero', () => [X]),
+  ...forEach('add sub div floorDivide mod fmod pow maximum minimum', () => [
+    X,
+    tensor(5, 1),
+    { activation: 'relu' },
+  ]),
+  ...forEach('equal notEqual greater greaterEqual less lessEqual', () => [
+    indices(5, 1),
+    indices(4),
+  ]),
+  ...forEach('logicalAnd logicalOr logicalXor', () => [MASK, 1]),
+  logicalNot: () => [MASK],
+  where: () => [MASK, X, tensor(4)],
+  cast: () => [X, 'uint8'],
+  hardsigmoid: () => [X, { alpha: 1, beta: 2 }],
+  elu: () => [X, { alpha: 2 }],
+  matmul: () => [X, tensor(4, 4, 2), { activation: 'relu' }],
+  ...forEach('reduceSum reduceMean reduceProduct reduceMax reduceMin', () => [
+    X,
+    { axes: [1, -1], keepDims: true },
+  ]),
+  ...forEach('layerNorm rmsNorm', () => [
+    X,
+    { axis: 2, epsilon: 1, scale: tensor(4), bias: tensor(5, 4) },
+  ]),
+  transpose: () => [X, [0, 3, 1, 2]],
+  slice: () => [X, [0, 1, 4, 0], [1, 2, 3, 2], { strides: [1, 1, -2, 3] }],
+  split: () => [X, [2, 3], { axis: 2 }],
+  expand: () => [X, [2, 1, 1, 1]],
+  tile: () => [X, [2, 1, 1, 3]],
+  spaceToDepth: () => [X, { blockSize: 1, layout: 'nhwc' }],
+  gather: () => [X, indices(1, 2), { axis: 2, batchDims: 1 }],
+  gatherElements: () => [X, indices(1, 4, 2, 4), { axis: 2 }],
+  gatherND: () => [X, indices(1, 3, 2), { batchDims: 1 }],
+  scatterElements: () => [
+    X,
+    indices(1, 4, 2, 4),
+    tensor(1, 4, 2, 4),
+    { axis: 2, reduction: 'add' },
+  ],
+  scatterND: () => [X, indices(2, 3), tensor(2, 4), { reduction: 'maximum' }],
+  oneHot: () => [indices(2, 3), 4, { axis: 1, off: -1, on: 2 }],
+  triangular: () => [X, { upper: false, diagonal: 1 }],
+  arange: () => [1, 7, { step: 2, dtype: 'int32' }],
+  cumulativeSum: () => [X, { axis: 1, exclusive: true, reversed: true }],
+  ...forEach('argMax argMin', () => [X, { axis: 1, keepDims: true, last: true }]),
+  topK: () => [X, 2, { axis: 2, smallest: true }],
+  nonMaxSuppression: () => [
+    SEQUENCE,
+    tensor(4, 2, 5),
+    { maxPerClass: 2, iouThreshold: 0.5, scoreThreshold: 0, centred: true },
+  ],
+  resample: () => [X, indices(3, 2), tensor(3, 2), { axis: 1 }],
+  gridSample: () => [
+    X,
+    tensor(1, 2, 3, 2),
+    { mode: 'bicubic', border: 'edge', corners: 'align', layout: 'nhwc' },
+  ],
+  batchNorm: () => [X, tensor(4), 1, { scale: tensor(4), bias: 2, epsilon: 1, layout: 'nhwc' }],
+  instanceNorm: () => [X, { scale: tensor(4), bias: 2, epsilon: 1, layout: 'nchw' }],
+  localResponseNorm: () => [X, { size: 3, alpha: 1, beta: 2, bias: 1, layout: 'nhwc' }],
+  lstm: recurrent(4, () => ({
+    initialCellState: tensor(1, 5, 2),
+    peepholeWeight: tensor(1, 6),
+    coupleGates: true,
+  })),
+  gru: recurrent(3, () => ({ resetAfter: false })),
+};
 
 /** Each function with a maker of arguments that it accepts. */
 const CALLS = [
@@ -62,27 +177,21 @@ const CALLS = [
     [lw[name], () => [image(), ...rest()]],
     [building(name), () => [X, ...rest()]],
   ]),
-  ...Object.entries({
-    input: () => [[2, 3], { dtype: 'float16', layout: 'nchw', name: 'a' }],
-    constant: () => [image()],
-    output: () => [X, { name: 'b' }],
-    add: () => [X, tensor(5, 1), { activation: 'relu' }],
-    mul: () => [2, X, { activation: 'sigmoid' }],
-    prelu: () => [X, tensor(4)],
-    activate: () => [X, { min: 0 }],
-    softmax: () => [X, { axis: 1, beta: 2 }],
-    pad: () => [X, SHAPE.map(() => [0, 1]), { value: 1 }],
-    concat: () => [[X, image()], { axis: 2, activation: 'relu6' }],
-    reshape: () => [X, [2, -1]],
-    mean: () => [X, { keepDims: true, layout: 'nchw' }],
-    dense: () => [X, tensor(4, 4), { bias: tensor(4).data, filterLayout: 'io' }],
-    convTranspose: () => [X, tensor(3, 3, 4, 4), { ...filterOptions(), size: [5, 9] }],
-    depthToSpace: () => [X, { blockSize: 2, layout: 'nhwc' }],
-    resize: () => [X, { size: [3, 7], mode: 'nearest', corners: 'align' }],
-  }).map(([name, args]) => [building(name), args]),
-  [(...args) => runOnce(lw.compile(...args)), () => [(g) => g.input([1]), { fuse: false }]],
+  ...Object.entries(METHODS).map(([name, args]) => [building(name), args]),
+  [
+    (...args) => runOnce(lw.compile(...args)),
+    () => [(g) => g.input([1]), { fuse: true, skip: ['in-place'] }],
+  ],
   [(returned) => runOnce(lw.compile((g) => returned ?? g.input([1]))), () => [undefined]],
   [standing.run, () => [image(), image().data]],
+  [standing.run, () => [{ input0: image(), input1: image().data }]],
+  [
+    standing.run,
+    () => [
+      { data: image().data, dims: [...SHAPE], type: 'float32' },
+      { ...image(), stride: [80, 20, 4, 1], offset: 0 },
+    ],
+  ],
   [(source) => port.write(source), () => [image()]],
   [(into) => port.read(into), () => [image().data]],
   [
@@ -125,6 +234,10 @@ const WORDS = [
   'winograd',
   'hardswish',
   '__proto__',
+  'int8',
+  'int64',
+  'bool',
+  'reflect',
 ];
 const ARRAYS = [Float32Array, Float64Array, Uint16Array, Uint8Array, Int32Array, BigInt64Array];
 const oneOf = (list) => fc.constantFrom(...list);
@@ -230,6 +343,11 @@ function check([call, makeArguments], changes) {
   assert.deepEqual(answer(), expected);
 }
 
+lw.compile((g) => {
+  const untested = Object.keys(g).filter((name) => !(name in METHODS || name in lw));
+  assert.deepEqual(untested, []);
+  return g.input([1]);
+}).dispose();
 for (const [call, makeArguments] of CALLS) call(...makeArguments());
 const changes = fc.array(change, { minLength: 1, maxLength: 2 });
 fc.assert(fc.property(fc.noBias(oneOf(CALLS)), changes, check), {

@@ -28,6 +28,20 @@ function everyOperator(g, x) {
   return [d, g.softmax(g.dense(g.mean(d), weights(2, 5)))];
 }
 
+/** Something for each pass to rewrite. */
+function exported(g, x) {
+  const weights = (...shape) => randomTensor(shape, 2);
+  const padded = g.pad(
+    g.transpose(x, [0, 3, 1, 2]),
+    [0, 0, 1, 1].map((cells) => [cells, cells]),
+  );
+  const made = g.conv(g.mul(padded, 2), weights(4, 4, 3, 3), { layout: 'nchw' });
+  const a = g.batchNorm(made, weights(4), 2);
+  const [b, c] = g.split(g.mul(a, g.sigmoid(a)), 2, { axis: 1 });
+  const spread = g.sqrt(g.add(g.reduceMean(g.mul(b, b), { axes: 1, keepDims: true }), 1));
+  return g.concat([g.div(b, spread), g.neg(g.abs(c))], { axis: 1 });
+}
+
 /** Named functions of an instance, which leave nothing allocated and give their results. */
 export function workloads(side) {
   const shape = [1, side, side, 4];
@@ -47,6 +61,11 @@ export function workloads(side) {
     avgpool: (lw) => lw.avgpool(x, { window: 4, strides: 1 }),
     'a network on pixels': (lw) => resultsOf(network(lw), (port) => port.writePixels(pixels)),
     'a network of halves': (lw) => resultsOf(network(lw, 'float16'), (port) => port.write(halves)),
+    'a network that is rewritten': (lw) =>
+      resultsOf(
+        lw.compile((g) => exported(g, g.input(shape))),
+        (port) => port.write(x),
+      ),
     'a .tflite file': (lw) =>
       resultsOf(compileTflite(lw, file), (port) => port.write((view) => view.set(x.data))),
   });
