@@ -1,4 +1,4 @@
-import { cpSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { explained, npmTool, run, say } from './commands.js';
 import { inProject, packageVersion } from './paths.js';
@@ -68,6 +68,18 @@ async function nodeWorkerSource() {
   return outputFiles?.[0].text;
 }
 
+const DOWNLOADS = ['dist/browser.js', 'dist/onnx.js', 'dist/tflite.js'];
+
+/**
+ * Terser takes another 5% off what a page downloads.
+ * @param {string} file
+ */
+async function minifyFurther(file) {
+  const { minify } = await import('terser');
+  const { code } = await minify(readFileSync(file, 'utf8'), { module: true, compress: { passes: 2 } });
+  writeFileSync(file, String(code));
+}
+
 /** Brings the JavaScript and the type declarations in dist/ up to date. */
 export function buildLibrary() {
   const [types, cjsTypes] = [inProject('dist/types'), inProject('dist/types-cjs')];
@@ -84,6 +96,7 @@ export function buildLibrary() {
       const define = { ...constants, ...options.define };
       await bundle('js/lib/index.ts', { outfile, ...common, ...options, define });
     }
+    for (const file of DOWNLOADS) await minifyFurther(inProject(file));
     for (const folder of [types, cjsTypes]) rmSync(folder, { recursive: true, force: true });
     await run([...npmTool('tsc'), '--project', 'tsconfig.types.json']);
     // TypeScript takes a declaration's module format from the nearest package.json.

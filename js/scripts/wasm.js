@@ -8,26 +8,12 @@ import {
 } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { join, resolve } from 'node:path';
-import { npmTool, outputOf, run, say } from './commands.js';
+import { outputOf, run, say } from './commands.js';
 import { inProject, packageVersion } from './paths.js';
 import { whenStale } from './stale.js';
 import { generatorOf, toolchainEnvironment, versionOf } from './toolchain.js';
 
 const BUILDS = ['scalar', 'simd-x86', 'simd-arm', 'relaxed-x86', 'relaxed-arm'];
-
-// No --enable flags: wasm-opt then keeps to the features that each module declares.
-const WASM_OPT_FLAGS = [
-  // Not -O2: it moves each operation down to its use, which undoes KEEP_ORDER and makes engines
-  // spill, and it renumbers locals in a way that compresses worse.
-  '--optimize-level=2',
-  '--shrink-level=2',
-  '--duplicate-function-elimination',
-  '--remove-unused-module-elements',
-  '--optimize-stack-ir',
-  '--strip-debug',
-  '--strip-producers',
-  '--strip-target-features',
-];
 
 const CMAKE_DIR = inProject('build/wasm');
 
@@ -98,7 +84,7 @@ async function compile(builds, sourceDir, cmakeDir, outDir) {
     const step = { stamp: `${input}.stamp`, inputs: [input], outputs: [output] };
     return whenStale(step, async () => {
       say(`optimizing ${fileOf(build)}`);
-      await run([...npmTool('wasm-opt'), input, ...WASM_OPT_FLAGS, '-o', output]);
+      await run([process.execPath, inProject('js/scripts/shrink.js'), input, output]);
       appendFileSync(output, labelOf(build));
     });
   };

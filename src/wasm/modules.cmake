@@ -1,13 +1,13 @@
 # The five WebAssembly modules. They differ only in how the kernels and the task loop are compiled.
 
-# Linking above -O1 would run Emscripten's own wasm-opt; the build script runs a pinned one instead.
+# Linking above -O1 would run Emscripten's own wasm-opt; js/scripts/shrink.js runs a pinned one.
 set(CMAKE_C_FLAGS_RELEASE "-DNDEBUG")
 
 set(task_loop ${PROJECT_SOURCE_DIR}/src/cpu/run.c)
 list(REMOVE_ITEM common_sources ${task_loop})
 file(GLOB wasm_sources CONFIGURE_DEPENDS src/wasm/*.c src/binding/*.c src/metal/absent.c)
 add_library(common OBJECT ${common_sources} ${wasm_sources})
-target_compile_options(common PRIVATE -Oz)
+target_compile_options(common PRIVATE -Oz -fno-inline-functions "SHELL:-mllvm -disable-lsr")
 
 function(add_module name header)
   add_executable(lanewise-${name} ${kernel_sources} ${task_loop} $<TARGET_OBJECTS:common>)
@@ -16,7 +16,7 @@ function(add_module name header)
   # Loops are unrolled only where the source says so. Strength reduction is left out because it
   # makes more pointers than engines have registers, and hides constant offsets from them.
   target_compile_options(lanewise-${name} PRIVATE
-    -O2 -ffp-contract=off -fno-unroll-loops -fno-vectorize -fno-slp-vectorize
+    -Os -ffp-contract=off -fno-unroll-loops -fno-vectorize -fno-slp-vectorize
     "SHELL:-mllvm -disable-lsr" ${ARGN})
   # The loader supplies the memory, shared or not. Function names are stripped from what ships.
   target_link_options(lanewise-${name} PRIVATE
