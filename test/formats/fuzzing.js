@@ -1,11 +1,12 @@
 // What the fuzzers of both readers share.
-import { fileURLToPath } from 'node:url';
 import { load } from 'lanewise';
 import { inProject } from '../../js/scripts/paths.js';
 import { outputIn } from '../support/processes.js';
 import { pick, randomStream } from '../support/random.js';
 
 const CODES = ['invalid-model', 'unsupported-model', 'out-of-memory'];
+// Damage can rename a member, or spoil what depends on open sizes or steering values.
+const BLAME_ON_THE_CALLER = /^(member must be|give shapes to|the model cannot take these inputs)/;
 // Low, so that every model that is accepted can also be run.
 export const LIMITS = { maxBytes: 2 ** 26, maxOperations: 2e8 };
 // Packed weights and scratch space may be a few times what the tensors are.
@@ -36,8 +37,6 @@ function outcomeOf(lw, compile) {
   let model;
   try {
     model = compile();
-    // Damage has left an input without a shape.
-    if (!model || model.inputs.some(({ shape }) => shape === null)) return 'invalid-model';
     // A model with steering values may be refused only once it runs.
     model.invoke();
     if (lw.bytesInUse > MOST_BYTES) throw new Error(`the model holds ${lw.bytesInUse} bytes`);
@@ -45,8 +44,7 @@ function outcomeOf(lw, compile) {
     return 'ran';
   } catch (error) {
     if (CODES.includes(error.code)) return error.code;
-    if (model && error.message.startsWith('the model cannot take these inputs'))
-      return 'invalid-model';
+    if (BLAME_ON_THE_CALLER.test(error.message)) return 'invalid-model';
     throw error;
   } finally {
     model?.dispose();
@@ -54,11 +52,10 @@ function outcomeOf(lw, compile) {
 }
 
 /**
- * If the module at `url` is the program, this prints how often each outcome comes up. Round n uses
- * seed + n, so it can be repeated alone. `compileDamaged(lw, random)` gives a model or throws.
+ * Prints how often each outcome comes up, for the program's arguments. Round n uses seed + n, so it
+ * can be repeated alone. `compileDamaged(lw, random)` gives a model or throws.
  */
-export async function fuzzIfMain(url, compileDamaged) {
-  if (process.argv[1] !== fileURLToPath(url)) return;
+export async function fuzz(compileDamaged) {
   const [seed, rounds] = process.argv.slice(2).map(Number);
   if (!Number.isInteger(seed) || !(rounds > 0)) throw new Error('Usage: node fuzz.js SEED ROUNDS');
   const lw = await load();

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { compileOnnx } from 'lanewise/onnx';
 import { inProject } from '../../../js/scripts/paths.js';
 import { pick } from '../../support/random.js';
-import { below, fuzzIfMain, LIMITS, nearby } from '../fuzzing.js';
+import { below, fuzz, LIMITS, nearby } from '../fuzzing.js';
 import { bytesOf, encode, ModelProto, onnxFile } from './files.js';
 import { SAMPLES } from './samples.js';
 
@@ -118,7 +118,7 @@ function damageGraph(random, original) {
   return encode(model);
 }
 
-await fuzzIfMain(import.meta.url, (lw, random) => {
+await fuzz((lw, random) => {
   const original = pick(random, random() < EXPORTED_SHARE ? EXPORTED_FILES : SMALL_FILES);
   const damage = random() < 0.7 ? damageGraph : damageBytes;
   return compileOnnx(lw, damage(random, original), LIMITS);
