@@ -95,7 +95,7 @@ function graphProto({ inputs = {}, weights = {}, nodes, outputs = { y: {} }, val
 }
 
 /** `functions` are { 'outputs = Name(inputs)': nodes }, in the domain 'local'. */
-export function modelProto({ opset = 21, functions = {}, ...graph }) {
+export function modelProto({ opset = 21, producerName, functions = {}, ...graph }) {
   const opsetImport = [{ version: opset }, { domain: 'local', version: 1 }];
   const bodies = Object.entries(functions).map(([header, nodes]) => {
     const { opType: name, input, output } = node(header);
@@ -105,7 +105,7 @@ export function modelProto({ opset = 21, functions = {}, ...graph }) {
     );
     return { name, domain: 'local', input, output, attribute, node: protos, opsetImport };
   });
-  return { irVersion: 10, opsetImport, graph: graphProto(graph), functions: bodies };
+  return { irVersion: 10, producerName, opsetImport, graph: graphProto(graph), functions: bodies };
 }
 
 export const encode = (proto) => new Uint8Array(ModelProto.encode(proto).finish());

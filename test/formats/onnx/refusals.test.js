@@ -68,6 +68,7 @@ describe('an invalid file', () => {
     ['its own result', fileOf(['a = Neg(y)', 'y = Neg(a)'])],
     ['names no opset', fileOf(['y = Neg(x)'], { opset: 0 })],
     ["lacks its attribute 'axis'", fileOf(['y = Concat(x, x)'])],
+    ["lacks its attribute 'value'", fileOf(['y = Constant()'])],
     ['not of type int', fileOf([node('y = Concat(x, x)', { axis: 'last' })])],
     ["cannot be 'mirror'", fileOf([node('y = Pad(x)', { mode: 'mirror' })])],
     ['strides', fileOf([node('y = MaxPool(x)', { kernel_shape: [2, 2], strides: [0, 1] })])],
@@ -119,7 +120,7 @@ describe('a model that needs what lanewise lacks', () => {
     ['training', fileOf([node('y = BatchNormalization(x, x, x, x, x)', { training_mode: 1 })])],
     ['training', fileOf(['y = Dropout(x, , yes)'], { weights: { yes } })],
     ['string', fileOf([node('y = Cast(x)', { to: 8 })])],
-    ['strings', fileOf([node('y = Constant()', { value_string: 'text' })])],
+    ['value_string', fileOf([node('y = Constant()', { value_string: 'text' })])],
     [
       'float64',
       fileOf([node('y = Cast(x)', { to: 11 })], { outputs: { y: { dtype: 'float64' } } }),

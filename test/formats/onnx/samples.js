@@ -107,6 +107,7 @@ const MOVES = [
   one('Slice', [matrix, longs([1, 0]), longs([INT64_MAX, INT64_MAX]), null, longs([1, 2])]),
   one('Slice', [image, longs([-1]), longs([INT64_MIN]), longs([-2]), longs([-2])]),
   one('Slice', [line, longs([INT64_MAX]), longs([-INT64_MAX]), longs([2]), longs([-1])]),
+  one('Slice', [line, longs([-2]), longs([INT64_MAX]), longs([2]), longs([-3])]),
   one('Slice', [matrix, longs([4]), longs([2]), longs([1])]),
   one('Split', [matrix], { axis: 1, split: [2, 3] }, { opset: 11, gives: floatsOut(2) }),
   one('Split', [matrix, longs([1, 0, 2])], {}, { gives: floatsOut(3) }),
@@ -264,12 +265,14 @@ const RESIZES = [
   ...each('round_prefer_ceil floor ceil', (rounding) =>
     resize(image, floats([1, 1, 0.6, 1.7]), { nearest_mode: rounding }),
   ),
-  resize(
-    image,
-    floats([1, 1, 0.5, 1.5]),
-    { mode: 'linear', coordinate_transformation_mode: 'align_corners' },
-    { opset: 13 },
-  ),
+  ...[{ opset: 18 }, { producerName: 'pytorch' }].map((dialect) => ({
+    ...resize(image, floats([1, 1, 0.5, 1.5]), {
+      mode: 'linear',
+      coordinate_transformation_mode: 'align_corners',
+    }),
+    ...dialect,
+    name: `Resize with align_corners to a fractional length, for ${JSON.stringify(dialect)}`,
+  })),
   ...each('linear cubic', (mode) => resize(image, longs([2, 4, 3, 4]), { mode, antialias: 1 })),
   resize(image, floats([1, 1, 2, 2]), { mode: 'cubic', cubic_coeff_a: -0.5, exclude_outside: 1 }),
   resize(image, longs([5, 5]), { axes: [3, 2], keep_aspect_ratio_policy: 'not_smaller' }),

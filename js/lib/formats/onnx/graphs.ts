@@ -95,7 +95,7 @@ export class GraphReader {
     const attributes = this.#resolve(proto.attributes, scope);
     const body = this.#functions.size > 0 && this.#functionFor(domain, operator, overload);
     const name = isStandardDomain(domain) ? operator : `${domain}.${operator}`;
-    const node = new Node(label, attributes, name, scope.setting.opset, inputs, outputs);
+    const node = new Node(label, attributes, name, scope.setting, inputs, outputs);
     if (body) {
       this.#expand(body, node, attributes, scope, nodes);
       return;
@@ -149,7 +149,7 @@ export class GraphReader {
       ...given,
     ]);
     const [opset, callers] = [body.opset || setting.opset, [...setting.callers, body]];
-    const scope = new Scope({ opset, callers, attributes }, depth + 1);
+    const scope = new Scope({ ...setting, opset, callers, attributes }, depth + 1);
     body.inputs.forEach((name, index) => scope.tensors.set(name, call.inputs[index]));
     this.#addNodes(body.nodes, scope, nodes);
     this.#addResults(body.outputs, scope, call, nodes);

@@ -44,8 +44,8 @@ function inputsOf(graph: GraphProto, scope: Scope): ModelPort[] {
 export function readModel(file: Uint8Array, externalData: unknown): FileModel {
   const weights = new Weights(file, externalData);
   const decoder = new Decoder(file);
-  const { graph, functions, opset } = decode(decoder, file);
-  const scope = new Scope({ opset, callers: [] }, 0);
+  const { graph, functions, opset, producer } = decode(decoder, file);
+  const scope = new Scope({ opset, producer, callers: [] }, 0);
   const inputs = inputsOf(graph, scope);
   const nodes: ModelNode[] = [];
   new GraphReader(functions, weights).addGraph(graph, scope, nodes);

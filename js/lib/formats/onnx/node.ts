@@ -33,7 +33,16 @@ export const nothing: Translate = () => [];
 
 export const identity: Translate = (call) => call.unwidened(0);
 
-export class Node extends Attributes {
+/** What settles an operator's meaning, besides its node. */
+export interface Dialect {
+  readonly opset: number;
+  /** The tool that wrote the file. */
+  readonly producer: string;
+}
+
+export class Node extends Attributes implements Dialect {
+  readonly opset: number;
+  readonly producer: string;
   lacks?: string[];
   /** Outputs that cannot be given, though the others can. */
   readonly withheld: ModelNode[] = [];
@@ -42,11 +51,13 @@ export class Node extends Attributes {
     label: string,
     attributes: Map<string, AttributeProto>,
     readonly operator: string,
-    readonly opset: number,
+    { opset, producer }: Dialect,
     public inputs: Tensors,
     readonly outputs: Tensors,
   ) {
     super(label, attributes);
+    this.opset = opset;
+    this.producer = producer;
   }
 
   lack(what: string): Translate {

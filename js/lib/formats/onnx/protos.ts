@@ -72,6 +72,7 @@ export interface FunctionProto {
 }
 
 export interface ModelProto {
+  producer: string;
   graph?: GraphProto;
   functions: FunctionProto[];
   opset: number;
@@ -295,9 +296,10 @@ export class Decoder extends Wire {
   }
 
   model(): ModelProto {
-    const model: ModelProto = { functions: [], opset: 0 };
+    const model: ModelProto = { producer: '', functions: [], opset: 0 };
     for (let key; (key = this.nextKey(this.length));) {
-      if (key === 7 * 8 + BYTES) model.graph = this.#graph(0);
+      if (key === 2 * 8 + BYTES) model.producer = this.readString();
+      else if (key === 7 * 8 + BYTES) model.graph = this.#graph(0);
       else if (key === 8 * 8 + BYTES) this.#opset(model);
       else if (key === 25 * 8 + BYTES) this.#add(model.functions, this.#function());
     }

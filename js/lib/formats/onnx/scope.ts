@@ -1,10 +1,10 @@
 import type { ModelTensor } from '../../models/model.ts';
+import type { Dialect } from './node.ts';
 import type { AttributeProto, FunctionProto } from './protos.ts';
 import { invalid, quote } from './refusals.ts';
 
 /** What a graph shares with the branches inside it. */
-export interface Setting {
-  readonly opset: number;
+export interface Setting extends Dialect {
   /** The functions that are being expanded, the outermost first. */
   readonly callers: readonly FunctionProto[];
   /** The attributes of the innermost one's call. */

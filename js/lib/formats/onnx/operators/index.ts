@@ -1,5 +1,5 @@
 import type { Node, Operators, Translate } from '../node.ts';
-import { invalid } from '../refusals.ts';
+import { invalid, quote } from '../refusals.ts';
 import { ATTENTION } from './attention.ts';
 import { einsum } from './einsum.ts';
 import { ELEMENTWISE } from './elementwise.ts';
@@ -37,7 +37,9 @@ export function readOperator(node: Node, sequences: Sequences): Translate {
   if (operator === 'SplitToSequence') return sequences.split(node);
   if (operator === 'SequenceAt') return sequences.at(node);
   // Any other Constant is stored, and does not come here.
-  if (operator === 'Constant') return node.lack('constants that are sparse or hold strings');
+  if (operator === 'Constant') {
+    return node.lack(`Constant with ${quote(node.takeRest().at(0) ?? node.missing('value'))}`);
+  }
   if (!Object.hasOwn(OPERATORS, operator)) return node.lack(operator.slice(0, 80));
   if (!opset) throw invalid('the file names no opset');
   // Not has only its first version, which is what ONNX's own tools then write.

@@ -7,6 +7,9 @@ import type { Operator, Operators } from '../node.ts';
 const clamp = (value: number, least: number, most: number): number =>
   Math.min(Math.max(value, least), most);
 
+/** ONNX Runtime takes INT32_MAX and INT64_MAX, here rounded, for no end even when going back. */
+const NO_END = [2 ** 31 - 1, 2 ** 63];
+
 /** Starts and ends are held inside the axis, so that INT64_MAX and INT64_MIN mean its ends. */
 const slice: Operator = (node) => {
   const lists = ['starts', 'ends', 'axes', 'steps'].map((name, index) =>
@@ -26,7 +29,8 @@ const slice: Operator = (node) => {
       const [least, most] = step > 0 ? [0, size] : [-1, size - 1];
       const fromStart = (place: number) => (place < 0 ? place + size : place);
       before[axis] = clamp(fromStart(start), 0, most);
-      const distance = clamp(fromStart(limits[index]), least, most) - before[axis];
+      const end = step < 0 && NO_END.includes(limits[index]) ? -1 : fromStart(limits[index]);
+      const distance = clamp(end, least, most) - before[axis];
       shape[axis] = Math.max(Math.ceil(distance / step), 0);
       strides[axis] = shape[axis] > 1 ? step : 1;
     });

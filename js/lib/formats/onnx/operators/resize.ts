@@ -36,8 +36,8 @@ function readOptions(node: Node) {
     }),
     axes: node.ints('axes'),
     scales: node.floats('scales'),
-    // Opset 19 first tells a fractional length from a whole one. Exporters before it mean the whole.
-    hasFractionalLengths: node.opset >= 19,
+    // Opset 19 first tells a fractional length from a whole one. PyTorch always means the whole.
+    hasFractionalLengths: node.opset >= 19 && node.producer !== 'pytorch',
   };
 }
 
