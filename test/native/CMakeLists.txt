@@ -29,7 +29,7 @@ if(targets_x86_64 AND NOT LANEWISE_SANITIZE)
   add_test(NAME conformance-of-emulated-avx512 COMMAND conformance-emulated ${LANEWISE_ONE_CASE_IN} avx512)
 endif()
 
-foreach(program cache graphs refusals)
+foreach(program cache graphs indexing refusals)
   add_executable(${program} ${program}.c allocator.c)
   target_link_libraries(${program} PRIVATE test-jobs)
   add_test(NAME ${program} COMMAND ${program})

@@ -33,6 +33,7 @@ describeWith(['gcc', 'g++', 'pkg-config'], 'with GCC', () => {
     const emulated = process.arch === 'x64' ? ['conformance-of-emulated-avx512'] : [];
     const others = [
       'graphs',
+      'indexing',
       'installed',
       'refusals',
       'symbols',
@@ -50,6 +51,7 @@ describeWith(['clang-19'], 'with Clang', () => {
       'cache',
       'conformance',
       'graphs',
+      'indexing',
       'refusals',
       'threads',
     ]);
@@ -67,6 +69,7 @@ describeWith(['aarch64-linux-gnu-gcc', 'qemu-aarch64'], 'AArch64, emulated', () 
       'conformance-on-cortex-a53',
       'conformance-with-half-arithmetic',
       'graphs',
+      'indexing',
       'refusals',
       'symbols',
       'threads',
