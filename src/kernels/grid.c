@@ -22,7 +22,7 @@ INLINE signed_lanes reflect(signed_lanes cell, int32_t size, bool aligns) {
 static void locate(const lw_grid *job, vec coordinates, int32_t size, axis_taps *taps) {
   const signed_lanes zeros = {0};
   const float_lanes ones = (float_lanes)zeros + 1, far = ones * 0x1p30F;
-  float_lanes place = (float_lanes)to_bits(coordinates) + 1;
+  float_lanes place = to_lanes(coordinates) + 1;
   place = (place * (float)(size - job->aligns) - (float)!job->aligns) * 0.5F;
   /* NaN lies before everything. */
   const signed_lanes bound = either(place > 0, (signed_lanes)far, (signed_lanes)-far);

@@ -52,14 +52,14 @@ INLINE void weigh_many(const lw_weighing *job, size_t tap, size_t end, float *to
   if (is_first) lw_zero(to, job->length);
 }
 
-void lw_weigh(const lw_weighing *given) {
-  const lw_weighing job = *given; /* which no store can then change */
-  for (size_t output = 0; output < job.outputs; output++) {
-    const size_t first = output * job.output_pitch, end = first + job.taps * job.tap_pitch;
-    if (job.length <= 3) {
-      weigh_few(&job, first, end, job.to + output * job.length);
+void lw_weigh(const lw_weighing *job) {
+  const lw_weighing own = *job; /* which no store can then change */
+  for (size_t output = 0; output < own.outputs; output++) {
+    const size_t first = output * own.output_pitch, end = first + own.taps * own.tap_pitch;
+    if (own.length <= 3) {
+      weigh_few(&own, first, end, own.to + output * own.length);
     } else {
-      weigh_many(&job, first, end, job.to + output * job.length);
+      weigh_many(&own, first, end, own.to + output * own.length);
     }
   }
 }

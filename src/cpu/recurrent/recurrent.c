@@ -77,7 +77,7 @@ static void pack_gates(const lw_recurrent *op, const float *from, int32_t gates,
       kernels->interleave[LW_FLOAT32](&copy);
     }
   }
-  kernels->flush_subnormals(to, (size_t)(vectors * op->units));
+  kernels->flush_subnormals(to, (size_t)vectors * copy.length);
 }
 
 static lw_status pack(const lw_lowering *job, const void *context, void *packed) {

@@ -7,10 +7,10 @@
 /* The parts of a row, counted in runs of one float for each unit. A product's last vector may reach
  * past its gates, so the sums come last and the row has a vector to spare. */
 enum {
-  LW_HIDDEN,
-  LW_CELL,
-  LW_SPARE,
-  LW_EXTRA,                /* three: an LSTM's peepholes, or a GRU's recurrent bias */
+  LW_HIDDEN = 0,
+  LW_CELL = 1,
+  LW_SPARE = 2,
+  LW_EXTRA = 3,            /* three: an LSTM's peepholes, or a GRU's recurrent bias */
   LW_GIVEN = LW_EXTRA + 3, /* four: this step's part of the input */
   LW_SUMS = LW_GIVEN + 4,  /* four */
   LW_ROW_PARTS = LW_SUMS + 4,
