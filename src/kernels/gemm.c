@@ -4,8 +4,9 @@
 #include "kernels/isa.h"
 
 /* A tile of one vector is higher, so that it has enough sums not to wait on any of them. For the
- * same reason, a product of only one row takes several panels at once. */
-enum { THIN_ROWS = 8, FLAT_VECTORS = 8 };
+ * same reason, a product of only one row takes several panels at once: no more than leave a
+ * register for each load, since older engines make all of a loop's loads first. */
+enum { THIN_ROWS = 8, FLAT_VECTORS = GEMM_VECTORS == 4 ? 8 : 6 };
 
 /* Some rows of the product, for panels of one width. Meanwhile what comes next is fetched, from
  * `ahead` on and `ahead_step` bytes for each row of a panel. */
