@@ -44,7 +44,6 @@ lw_blob *lw_blob_retain(lw_blob *blob) {
 static void delist(lw_blob *blob) {
   if (blob->next) blob->next->link = blob->link;
   *blob->link = blob->next;
-  blob->link = NULL;
 }
 
 void lw_blob_release(lw_blob *blob) {
@@ -60,7 +59,7 @@ lw_cache *lw_cache_create(void) {
 
 void lw_cache_destroy(lw_cache *cache) {
   for (size_t i = 0; cache && i < BUCKETS; i++) {
-    while (cache->buckets[i]) delist(cache->buckets[i]);
+    for (lw_blob *blob = cache->buckets[i]; blob; blob = blob->next) blob->link = NULL;
   }
   lw_release(cache);
 }

@@ -20,7 +20,7 @@ void *lw_pile_take(lw_pile *pile, size_t bytes) {
     chunk->older = pile->newest;
     *pile = (lw_pile){chunk, 0, room};
   }
-  uint64_t *record = pile->newest->words + pile->used / sizeof(uint64_t);
+  char *record = (char *)pile->newest->words + pile->used;
   pile->used += bytes;
   return memset(record, 0, bytes);
 }

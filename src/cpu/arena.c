@@ -165,7 +165,8 @@ lw_status lw_lay_out_arena(const lw_lowering *job) {
   lw_graph *graph = job->graph;
   lw_operand *results =
       lw_take(graph, &graph->lasting, (size_t)graph->outputs.count * sizeof *results);
-  for (int32_t i = 0; results && i < graph->outputs.count; i++)
+  if (!results) return graph->status;
+  for (int32_t i = 0; i < graph->outputs.count; i++)
     results[i] = lw_operand_of(job, lw_tensor_at(&graph->outputs, i));
   job->program->results = results;
   place *places = lw_take(graph, &graph->passing, (size_t)graph->tensors.count * sizeof *places);

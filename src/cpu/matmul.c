@@ -80,6 +80,7 @@ static void run_plainly(const lw_op *base, const lw_buffers *buffers, int32_t ta
   const int32_t row = lw_take_digit(&task, op->rows);
   const lw_piece batch = lw_piece_of(&op->batches, 3, task);
   const int32_t *matrix = batch.offset;
+  const size_t first = (size_t)matrix[LW_RESULT] + (size_t)row * (size_t)op->columns;
   for (int32_t column = 0; column < op->columns; column++) {
     uint64_t sum = 0, factors[2];
     for (int32_t k = 0; k < op->depth; k++) {
@@ -90,10 +91,9 @@ static void run_plainly(const lw_op *base, const lw_buffers *buffers, int32_t ta
             op->dtype, &factors[i], LW_INT64, 1);
       sum += factors[0] * factors[1];
     }
-    const size_t at = (size_t)(matrix[LW_RESULT] + row * op->columns + column);
+    const size_t at = first + (size_t)column;
     op->kernels->convert(&sum, LW_INT64, lw_to(buffers->outputs[0], at * element), op->dtype, 1);
   }
-  const size_t first = (size_t)(matrix[LW_RESULT] + row * op->columns);
   lw_finish_runs(base->epilogue, 0, buffers,
                  (lw_map){.to = lw_to(buffers->outputs[0], first * element),
                           .length = (size_t)op->columns,
@@ -119,7 +119,8 @@ lw_status lw_lower_matmul(const lw_lowering *job) {
   op->batches.length.size = op->batches.runs.size = 1;
   const int32_t batches = lw_cut_walk(job->graph, &op->batches, &walk, 1, 1);
   if (batches == 0) return job->graph->status;
-  if ((op->dtype = type->dtype) != LW_FLOAT32 || op->depth == 0) {
+  op->dtype = type->dtype;
+  if (op->dtype != LW_FLOAT32 || op->depth == 0) {
     op->op.run = run_plainly;
     op->op.tasks = batches * op->rows;
     op->op.cost = 20 * (float)lw_elements(type) * (float)op->depth;

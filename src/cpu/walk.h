@@ -5,7 +5,8 @@
 #include "cpu/op.h"
 
 /* Side 0 is the result, and side 1 + i is input i. */
-enum { LW_RESULT, LW_SOURCE, LW_SIDES = 1 + LW_MOST_INPUTS, LW_WALK_RANK = 2 * LW_MAX_RANK };
+enum { LW_RESULT, LW_SOURCE };
+enum { LW_SIDES = 1 + LW_MOST_INPUTS, LW_WALK_RANK = 2 * LW_MAX_RANK };
 
 /* Element (i0, i1, ...) of a side lies i0 * step0 + i1 * step1 + ... elements past its first. */
 typedef struct {

@@ -19,12 +19,16 @@ lw_tensor *lw_add_constant(lw_graph *graph, const lw_tensor_type *type, const vo
   const size_t bytes = lw_tensor_bytes(type);
   const lw_identity identity = graph->cache ? lw_mix_bytes(0, data, bytes) : 0;
   lw_blob *blob = lw_cache_find(graph->cache, identity, bytes);
-  if (!blob && (blob = lw_blob_create(bytes))) {
+  if (!blob) {
+    blob = lw_blob_create(bytes);
+    if (!blob) {
+      lw_note(graph, lw_fail_to_allocate(graph->report));
+      return &graph->failed;
+    }
     memcpy(lw_blob_data(blob), data, bytes);
     lw_cache_add(graph->cache, blob, identity);
   }
-  if (!blob) lw_note(graph, lw_fail_to_allocate(graph->report));
-  lw_tensor *tensor = blob ? lw_add_shared_constant(graph, type, blob) : &graph->failed;
+  lw_tensor *tensor = lw_add_shared_constant(graph, type, blob);
   lw_blob_release(blob);
   return tensor;
 }
@@ -51,6 +55,7 @@ static void give_data(lw_graph *graph, lw_tensor *tensor, lw_blob *blob) {
 static lw_status compute(lw_graph *graph, lw_tensor *wanted) {
   const lw_node *node = wanted->producer;
   if (node->kind == LW_OP_RESHAPE) {
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a first input is never left out */
     give_data(graph, wanted, lw_blob_retain(node->inputs[0]->data));
     return LW_OK;
   }
@@ -60,8 +65,8 @@ static lw_status compute(lw_graph *graph, lw_tensor *wanted) {
   for (int32_t i = 0; i < node->output_count && status == LW_OK; i++) {
     const size_t bytes = lw_tensor_bytes(&node->outputs[i]->type);
     status = lw_check_budget(graph, graph->folded_bytes + (double)bytes);
-    if (status == LW_OK && !(blobs[i] = lw_blob_create(bytes)))
-      status = lw_fail_to_allocate(graph->report);
+    if (status == LW_OK) blobs[i] = lw_blob_create(bytes);
+    if (status == LW_OK && !blobs[i]) status = lw_fail_to_allocate(graph->report);
     if (status == LW_OK) outputs[i] = lw_blob_data(blobs[i]);
     if (node->outputs[i] == wanted) result = blobs[i];
   }

@@ -136,7 +136,8 @@ int32_t lw_describe(lw_graph *graph, lw_operator kind, lw_tensor **inputs, int32
     return 0;
 
   /* Widening replaces inputs, and layouts belong to the ones that the caller knows. */
-  lw_tensor **widened = lw_take(graph, &graph->passing, (size_t)count * sizeof(lw_tensor *));
+  lw_tensor **widened =
+      (lw_tensor **)lw_take(graph, &graph->passing, (size_t)count * sizeof(lw_tensor *));
   if (!widened) return 0;
   lw_call inner = call;
   inner.inputs =

@@ -115,13 +115,14 @@ static lw_status refuse_misfit(const lw_call *call, const fitting *fit, lw_filte
 }
 
 lw_status lw_check_weights(const lw_call *call, int32_t rank) {
+  const lw_tensor_type *filter = &call->inputs[1]->type;
+  const bool is_shaped = filter->rank == rank && lw_elements(filter) > 0;
   for (int32_t i = 1; i < call->count; i++) {
     const lw_tensor *weights = call->inputs[i];
     if (weights && !(weights->is_constant && weights->type.dtype == LW_FLOAT32))
       return LW_REFUSE(call->report, "%s must be a constant of floats", i == 1 ? "filter" : "bias");
   }
-  const lw_tensor_type *filter = &call->inputs[1]->type;
-  if (filter->rank == rank && lw_elements(filter) > 0) return LW_OK;
+  if (is_shaped) return LW_OK;
   return LW_REFUSE(call->report, "filter shape %T must hold %d sizes of 1 or more", filter, rank);
 }
 

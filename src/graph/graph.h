@@ -51,7 +51,8 @@ typedef struct {
   lw_operator kind;
   float alpha, beta;
   lw_clamp clamp;
-  int8_t count, operands[LW_LINK_OPERANDS];
+  uint8_t count;
+  int8_t operands[LW_LINK_OPERANDS];
 } lw_link;
 
 /* A node never changes once it is in the list. Passes make new ones. */

@@ -96,7 +96,8 @@ static tensor_buffers *owner_of(const schedule *made, const lw_tensor *tensor) {
 static tensor_buffers *take_input(lw_graph *graph, const schedule *made, const lw_node *node) {
   tensor_buffers *own = buffers_of(made, node->inputs[0]);
   if (own->layout && own->layout != layout_of(node)) {
-    if (!(own = lw_take(graph, &graph->lasting, sizeof *own))) return NULL;
+    own = lw_take(graph, &graph->lasting, sizeof *own);
+    if (!own) return NULL;
     own->tensor = node->inputs[0];
   }
   own->layout = layout_of(node);
@@ -110,7 +111,8 @@ static lw_status list_steps(lw_graph *graph, schedule *made) {
     if (node->kind == LW_OP_RESHAPE) lw_share_memory(node->outputs[0], node->inputs[0]);
     if (node->kind == LW_OP_RESHAPE || lw_elements(&node->outputs[0]->type) == 0) continue;
     step *next = &made->steps[made->step_count];
-    if (!(next->input = take_input(graph, made, node))) return graph->status;
+    next->input = take_input(graph, made, node);
+    if (!next->input) return graph->status;
     next->output = buffers_of(made, node->outputs[0]);
     next->packs_input = !next->input->is_packed;
     owner_of(made, node->inputs[0])->needs_dense |= next->packs_input;

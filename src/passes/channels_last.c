@@ -84,8 +84,8 @@ static lw_tensor *as_described(const pass *job, lw_tensor *tensor) {
 static arrangement emit_in_order(const pass *job, const lw_node *node, int32_t arranged,
                                  lw_list order, const lw_attributes *attributes) {
   lw_graph *graph = job->graph;
-  lw_tensor **inputs =
-      lw_take(graph, &graph->passing, (size_t)node->input_count * sizeof(lw_tensor *));
+  lw_tensor **inputs = (lw_tensor **)lw_take(graph, &graph->passing,
+                                             (size_t)node->input_count * sizeof(lw_tensor *));
   for (int32_t i = 0; inputs && i < node->input_count; i++) {
     lw_tensor *input = node->inputs[i];
     const bool is_scalar =

@@ -67,9 +67,9 @@ static void add_clamp(lw_graph *graph, lw_node *fused, lw_link *links, lw_clamp 
 static void add_link(lw_node *fused, lw_link *links, const lw_node *node, int32_t side) {
   const lw_attributes *own = node->attributes;
   lw_link *link = &links[fused->link_count++];
-  *link = (lw_link){node->kind, own->alpha, own->beta, own->clamp, (int8_t)node->input_count, {0}};
-  for (int32_t i = 0, next = fused->input_count - node->input_count + 1; i < node->input_count;
-       i++) {
+  *link = (lw_link){node->kind, own->alpha, own->beta, own->clamp, (uint8_t)node->input_count, {0}};
+  int32_t next = fused->input_count - node->input_count + 1;
+  for (int32_t i = 0; i < lw_min(node->input_count, LW_LINK_OPERANDS); i++) {
     link->operands[i] = (int8_t)(i == side ? LW_PREVIOUS : next);
     if (i != side) fused->inputs[next++] = node->inputs[i];
   }

@@ -14,7 +14,8 @@ const lw_node *lw_visit(lw_graph *graph, const lw_node *node) {
   lw_node *copy = NULL;
   for (int32_t i = 0; i < node->input_count; i++) {
     if (!node->inputs[i] || !node->inputs[i]->replacement) continue;
-    if (!copy && !(copy = lw_copy_node(graph, node, node->input_count))) return node;
+    if (!copy) copy = lw_copy_node(graph, node, node->input_count);
+    if (!copy) return node;
     copy->inputs[i] = node->inputs[i]->replacement;
   }
   for (int32_t i = 0; copy && i < node->output_count; i++) node->outputs[i]->producer = copy;

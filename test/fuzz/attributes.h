@@ -13,7 +13,7 @@ lw_attributes draw_attributes(choices *from);
 void spoil_attribute(choices *from, lw_attributes *attributes);
 
 /* These leave out what is all zeros. */
-void print_numbers(const char *name, const int32_t *numbers, size_t count);
+void print_numbers(const char *name, const int32_t *list, size_t count);
 void print_attributes(const lw_attributes *attributes);
 
 #endif

@@ -127,9 +127,9 @@ static double of_floats(const network *net, const step *call, const bounds *in, 
     return rounded(2 * own->beta * all, 1 + own->beta * a.most + result);
   case LW_OP_LAYER_NORM:
   case LW_OP_RMS_NORM: {
-    const double largest = 2 * a.most / sqrt(own->alpha);
-    const bounds normalised = {
-        0, largest, (2 + 2 * largest) * rounded(a.difference, a.most) / sqrt(own->alpha)};
+    const double least_spread = sqrtf(own->alpha), largest = 2 * a.most / least_spread;
+    const bounds normalised = {0, largest,
+                               (2 + 2 * largest) * rounded(a.difference, a.most) / least_spread};
     return of_sum(normalised, call->count > 1 && call->operands[1] != LW_ABSENT ? b : one, 1, c);
   }
   case LW_OP_SCATTER_ELEMENTS:

@@ -86,7 +86,7 @@ static bool draw_and_finish(draft *job, const lw_plan_options *options) {
 /* Each run finds other rubbish in its memory, which shows any result that depends on that. */
 static results build_and_run(const network *net, void *const *inputs, const way *how) {
   lw_plan *plan;
-  lw_value names[MOST_VALUES];
+  lw_value names[MOST_VALUES] = {0};
   results made = {0};
   void *outputs[MOST_VALUES], **next = outputs;
   heap.asked = 0;

@@ -27,7 +27,7 @@ static lw_status pad_axis(const lw_lowering *job, const lw_copy *written, int32_
                           lw_range done) {
   const lw_border border = job->node->attributes->border;
   const int32_t size = written->to->type.shape[axis], inside = lw_length(done);
-  if (border == LW_BORDER_CONSTANT || border == LW_BORDER_EDGE || inside == 1) {
+  if (border == LW_BORDER_CONSTANT || border == LW_BORDER_EDGE || inside <= 1) {
     LW_TRY(copy_margin(job, written, axis, (lw_range){0, done.begin}, done.begin, 0));
     return copy_margin(job, written, axis, (lw_range){done.end, size}, done.end - 1, 0);
   }

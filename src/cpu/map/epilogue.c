@@ -26,6 +26,7 @@ void lw_apply_links(const lw_kernels *kernels, const lw_link *links, int32_t cou
 static void finish_piece(const lw_epilogue *epilogue, int32_t done, const lw_buffers *buffers,
                          const lw_map *piece) {
   lw_operand_runs inputs[LW_MOST_INPUTS];
+  inputs[0] = (lw_operand_runs){0}; /* for GCC, which cannot tell that links may read no input */
   for (int32_t i = epilogue->inputs.begin; i < epilogue->inputs.end; i++) {
     const size_t offset = (size_t)(piece->to - (float *)buffers->outputs[0]);
     const size_t pitch = (size_t)epilogue->pitch, own = (size_t)epilogue->pitches[i];

@@ -132,7 +132,7 @@ lw_status lw_lower_map(const lw_lowering *job) {
                            node->attributes->alpha,
                            node->attributes->beta,
                            node->attributes->clamp,
-                           (int8_t)own_inputs,
+                           (uint8_t)own_inputs,
                            {0, 1, 2}};
   for (int32_t i = 1; i < link_count; i++) op->links[i] = node->links[i - 1];
 
