@@ -7,11 +7,11 @@ static lw_tensor *add_integer(lw_graph *graph, int64_t value, lw_dtype dtype) {
                       dtype);
 }
 
-/* `count` integers from `first` up, along an axis that has `later` sizes of 1 after it. */
-static lw_tensor *count_up(lw_graph *graph, int32_t first, int32_t count, int32_t later) {
+/* `count` integers from `first` up, as a row (of rank 1) or a column (of rank 2). */
+static lw_tensor *count_up(lw_graph *graph, int32_t first, int32_t count, int32_t rank) {
   lw_tensor *ends[] = {add_integer(graph, first, LW_INT64), add_integer(graph, 1, LW_INT64)};
   lw_tensor *numbers = lw_emit(graph, LW_OP_RANGE, ends, 2, &(lw_attributes){.count = count});
-  return lw_emit_reshape(graph, numbers, (lw_list){1 + later, {count, 1, 1, 1, 1, 1}});
+  return lw_emit_reshape(graph, numbers, (lw_list){rank, {count, 1}});
 }
 
 static lw_tensor *choose(lw_graph *graph, lw_tensor *condition, lw_tensor *a, lw_tensor *b) {
@@ -32,22 +32,23 @@ static lw_status check_one_hot(const lw_call *call, lw_tensor_type *type) {
   return LW_OK;
 }
 
-/* Floats are compared in vectors, and are exact at any usual depth. */
+/* A scatter into a tensor of `off`. It clamps an index that is outside, which so writes `off`. */
 lw_tensor *lw_one_hot_recipe(lw_graph *graph, const lw_call *call) {
   lw_tensor_type type;
   if (lw_note(graph, check_one_hot(call, &type)) != LW_OK) return &graph->failed;
-  const int32_t depth = call->attributes->count;
-  const lw_dtype dtype = depth < 1 << 24 ? LW_FLOAT32 : LW_INT64;
-  lw_tensor *places = count_up(graph, 0, depth, type.rank - 1 - call->attributes->axis);
+  const int32_t axis = call->attributes->axis, depth = call->attributes->count;
   lw_tensor *indices = lw_emit_reshape(graph, call->inputs[0], lw_shape_of(&type));
-  indices = lw_emit_cast(graph, indices, dtype);
-  lw_tensor *is_negative = lw_emit_binary(graph, LW_OP_LESS, indices, add_integer(graph, 0, dtype));
-  lw_tensor *wrapped = lw_emit_binary(graph, LW_OP_ADD, indices, add_integer(graph, depth, dtype));
-  indices = choose(graph, is_negative, wrapped, indices);
-  lw_tensor *is_hot =
-      lw_emit_binary(graph, LW_OP_EQUAL, indices, lw_emit_cast(graph, places, dtype));
-  lw_tensor *off = lw_emit_reshape(graph, call->inputs[1], (lw_list){0});
-  return choose(graph, is_hot, lw_emit_reshape(graph, call->inputs[2], (lw_list){0}), off);
+  lw_tensor *off = lw_emit_reshape(graph, call->inputs[1], (lw_list){0}),
+            *on = lw_emit_reshape(graph, call->inputs[2], (lw_list){0});
+  lw_tensor *last = add_integer(graph, (int64_t)depth - 1, type.dtype),
+            *first = add_integer(graph, -(int64_t)depth, type.dtype);
+  on = choose(graph, lw_emit_binary(graph, LW_OP_GREATER, indices, last), off, on);
+  on = choose(graph, lw_emit_binary(graph, LW_OP_LESS, indices, first), off, on);
+  type.shape[axis] = depth;
+  off = lw_emit_unary(graph, LW_OP_EXPAND, off, &(lw_attributes){.shape = lw_shape_of(&type)});
+  if (depth == 0) return off;
+  return lw_emit(graph, LW_OP_SCATTER_ELEMENTS, (lw_tensor *[]){off, indices, on}, 3,
+                 &(lw_attributes){.axis = axis});
 }
 
 /* The mask is a constant. */
@@ -56,8 +57,8 @@ lw_tensor *lw_triangular_recipe(lw_graph *graph, const lw_call *call) {
   int32_t row_axis = -2;
   if (lw_note(graph, lw_check_axis(call->report, &x->type, &row_axis)) != LW_OK) return x;
   if (lw_elements(&x->type) == 0) return x;
-  lw_tensor *columns = count_up(graph, 0, lw_width(&x->type), 0);
-  lw_tensor *diagonal = count_up(graph, call->attributes->count, x->type.shape[row_axis], 1);
+  lw_tensor *columns = count_up(graph, 0, lw_width(&x->type), 1);
+  lw_tensor *diagonal = count_up(graph, call->attributes->count, x->type.shape[row_axis], 2);
   const lw_operator keeps = call->attributes->upper ? LW_OP_GREATER_EQUAL : LW_OP_LESS_EQUAL;
   lw_tensor *mask = lw_emit_binary(graph, keeps, columns, diagonal);
   return choose(graph, mask, x, add_integer(graph, 0, x->type.dtype));

@@ -60,6 +60,13 @@ lw_tensor *lw_response_norm_recipe(lw_graph *graph, const lw_call *call) {
   y = lw_emit_reshape(graph, y, lw_shape_of(&x->type));
   y = lw_emit_binary(graph, LW_OP_MUL, y, lw_add_scalar(graph, norm->alpha * (float)window));
   y = lw_emit_binary(graph, LW_OP_ADD, y, lw_emit_reshape(graph, call->inputs[1], (lw_list){0}));
-  y = lw_emit_binary(graph, LW_OP_POW, y, lw_add_scalar(graph, -norm->beta));
+  /* A logarithm is much quicker than a power, but needs a positive base. */
+  float bias = 0;
+  const bool is_positive =
+      lw_read_scalar(graph, call->inputs[1], &bias) && bias > 0 && norm->alpha >= 0;
+  if (is_positive) y = lw_emit_unary(graph, LW_OP_LOG, y, NULL);
+  y = lw_emit_binary(graph, is_positive ? LW_OP_MUL : LW_OP_POW, y,
+                     lw_add_scalar(graph, -norm->beta));
+  if (is_positive) y = lw_emit_unary(graph, LW_OP_EXP, y, NULL);
   return lw_emit_binary(graph, LW_OP_MUL, y, x);
 }

@@ -149,6 +149,11 @@ describe('two threads give what one does:', () => {
   ])('%s', (_, job) => checkThreads(job));
 });
 
+test('localResponseNorm takes a negative bias with a whole power', () => {
+  const call = (g, x) => g.localResponseNorm(x, { size: 3, bias: -2, beta: 1, layout: 'nhwc' });
+  check({ inputs: [new Dice(1).floats([2, 5])], call, tolerance: 1e-6 });
+});
+
 test('a weight of zero keeps NaN out of a resampling', () => {
   const x = tabulate([2, 5], 'float32', ([row]) => (row ? NaN : 3));
   const indices = { shape: [2, 2], dtype: 'int32', data: [1, 0, 1, 1] };
