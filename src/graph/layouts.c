@@ -81,9 +81,12 @@ static void join_families(lw_tensor *source, lw_tensor *result) {
   to->relative = source_head;
 }
 
-/* A constant may serve images of both layouts, so it only passes its own on. */
+/* A constant may serve images of both layouts, so it only passes its own on, and casts no doubt on
+ * theirs. */
 static void share_layout(lw_tensor *source, lw_tensor *result) {
   lw_tensor *from = layout_holder(source), *to = layout_holder(result);
+  const bool is_mere_operand = source->is_constant && !result->is_constant;
+  if (is_mere_operand && !is_named(from->type.layout)) return;
   if (from->type.layout && !is_named(to->type.layout)) to->type.layout = from->type.layout;
   if (source->is_constant || from == to) return;
   to->kinship.is_reshaped |= from->kinship.is_reshaped;
@@ -106,8 +109,7 @@ void lw_record_layouts(const lw_call *call, bool was_named, lw_tensor *result) {
           call->kind == LW_OP_TRANSPOSE || lw_layout_of(input) == LW_LAYOUT_NCHW;
       join_families(input, result);
     }
-    if (!(call->traits & LW_KEEPS_LAYOUT) || input->type.rank != 4 || result->type.rank != 4)
-      continue;
+    if (!(call->traits & LW_KEEPS_LAYOUT) || input->type.rank != result->type.rank) continue;
     has_image |= !input->is_constant;
     share_layout(input, result);
   }

@@ -132,6 +132,11 @@ describe("a tensor with ONNX Runtime's dims", () => {
   test('needs none for a filter that fits only NHWC', () =>
     expect(lw.conv(tensorOf([1, 5, 5, 4]), tensorOf([3, 3, 4, 8])).shape).toEqual([1, 3, 3, 8]));
 
+  test('casts no doubt on an image that it is added to', () => {
+    const build = (g) => g.mean(g.add(g.input([1, 2, 2, 3]), tensorOf([1, 1, 1, 3])));
+    expect(outputOf(build).shape).toEqual([1, 3]);
+  });
+
   test('needs one as a constant', () =>
     expectRefusal(() => lw.compile((g) => g.mean(g.constant(photo))), "layout: 'nchw'"));
 });

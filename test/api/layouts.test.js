@@ -55,3 +55,9 @@ test('a constant serves values of both layouts', () => {
   });
   expect(outputs.map(({ layout }) => layout)).toEqual(['nchw', 'nhwc']);
 });
+
+test('ports of three dimensions keep the layout that was declared', () => {
+  const x = { data: Float32Array.of(1, 2), shape: [2, 1, 1], layout: 'nchw' };
+  const plan = lw.compile((g) => g.mul(g.input(x.shape, { layout: 'nchw' }), 2));
+  expect(plan.run(x)).toMatchObject([{ data: Float32Array.of(2, 4), layout: 'nchw' }]);
+});

@@ -31,7 +31,7 @@ function layoutFor(graph: Graph, x: GraphValue, given: unknown): Layout {
 
 function channelAxis(graph: Graph, x: GraphValue, layout: unknown): number {
   const rank = x.shape.length;
-  // Sequences and volumes keep no layout from one operator to the next.
+  // Sequences and volumes have no usual layout.
   if (layout === undefined && rank > 2 && rank !== 4 && graph.layoutOf(x) === 'default')
     throw layoutNeeded(x);
   return axisOf(layoutFor(graph, x, layout) === 'nchw' ? 1 : -1, rank);

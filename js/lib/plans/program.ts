@@ -8,7 +8,8 @@ const PROFILE_TIME = 1;
 
 /** The type of a port. `assumed` is the layout of an image whose operators name none. */
 export function portTypeOf(graph: Graph, value: GraphValue, assumed: Layout | null): SlotType {
-  const found = value.shape.length === 4 ? graph.layoutOf(value) : 'nhwc';
+  const own = graph.layoutOf(value);
+  const found = value.shape.length === 4 || own === 'nchw' ? own : 'nhwc';
   const layout = found === 'default' ? assumed : found === 'unknown' ? null : found;
   return { shape: [...value.shape], dtype: value.dtype, layout };
 }
