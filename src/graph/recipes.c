@@ -43,8 +43,8 @@ lw_tensor *lw_matmul_recipe(lw_graph *graph, const lw_call *call) {
       is_dense ? lw_emit(graph, LW_OP_DENSE, (lw_tensor *[]){a, lw_emit_reshape(graph, b, matrix)},
                          2, &(lw_attributes){.filter_layout = LW_FILTER_HWIO})
                : lw_emit_binary(graph, LW_OP_MATMUL, a, b);
-  const uint32_t last_axis = (1U << rank) / 2;
-  const uint32_t added = (is_row ? last_axis / 2 : 0) | (is_column ? last_axis : 0);
+  /* NOLINTNEXTLINE(clang-analyzer-core.BitwiseShift): b has two axes or more */
+  const uint32_t added = (uint32_t)is_row << (rank - 2) | (uint32_t)is_column << (rank - 1);
   return lw_emit_reshape(graph, product, without_axes(&product->type, added));
 }
 
