@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "wasm/export.h"
 
+#include <stdbool.h>
 #include <stddef.h>
 
 /* Takes the line before each block's data. No two free blocks are neighbours. */
@@ -14,7 +15,7 @@ struct block {
       **link; /* in a list of free blocks; `link` points at this one, or is NULL if it is used */
 };
 
-enum { PAGE = 1 << 16, LONGEST_SEARCH = 16 };
+enum { PAGE = 1 << 16, LONGEST_SEARCH = 16, MOST_SPARE_PAGES = 256 };
 
 extern char __heap_base; /* NOLINT(bugprone-reserved-identifier,cert-*): the linker defines it */
 
@@ -59,11 +60,19 @@ static block *take_free_block(size_t size) {
   return NULL;
 }
 
+static bool grow_by(size_t pages) { return __builtin_wasm_memory_grow(0, pages) != SIZE_MAX; }
+
+/* Each growth can make V8 collect all of the app's garbage, so small ones are rounded up. */
+static bool hold_pages(size_t pages) {
+  const size_t held = __builtin_wasm_memory_size(0);
+  const size_t step = held / 8 < MOST_SPARE_PAGES ? held / 8 : MOST_SPARE_PAGES;
+  if (pages <= held) return true;
+  return (pages - held < step && grow_by(step)) || grow_by(pages - held);
+}
+
 static block *take_top(size_t size) {
   if (!top) top = (block *)(&__heap_base + -(size_t)&__heap_base % LW_CACHE_LINE);
-  const size_t pages = (size_t)(((uint64_t)(size_t)top + size) / PAGE) + 1,
-               held = __builtin_wasm_memory_size(0);
-  if (pages > held && __builtin_wasm_memory_grow(0, pages - held) == SIZE_MAX) return NULL;
+  if (!hold_pages((size_t)(((uint64_t)(size_t)top + size) / PAGE) + 1)) return NULL;
   block *own = top;
   own->link = NULL;
   resize(own, size);

@@ -63,6 +63,18 @@ test('memory that was freed is used for a larger block', async () => {
   expect(probe.inputs[0].read((view) => view.buffer.byteLength) / 2 ** 30).toBeCloseTo(3, 2);
 });
 
+test('memory grows in few steps, and never by much more than is needed', async () => {
+  const lw = await load();
+  const plans = [];
+  const sizes = new Set();
+  while (lw.bytesInUse < 2 ** 26) {
+    plans.push(identity(lw, 2 ** 14));
+    sizes.add(plans[0].inputs[0].read((view) => view.buffer.byteLength));
+  }
+  expect(sizes.size).toBeLessThan(plans.length / 8);
+  expect(Math.max(...sizes) / lw.bytesInUse).toBeLessThan(1.15);
+});
+
 describe.each([
   [2, 1],
   [2, 2],
