@@ -49,14 +49,17 @@ static void draw_norm(draft *job, int32_t x) {
                               .keeps_dimensions = true};
   const int32_t mean = unary(job, LW_OP_REDUCE_MEAN, x, over);
   const int32_t centred = one_in(from, 4) ? x : binary(job, LW_OP_SUB, x, mean);
-  int32_t spread = unary(job, LW_OP_REDUCE_MEAN, binary(job, LW_OP_MUL, centred, centred), over);
+  const int32_t square = one_in(from, 2) ? binary(job, LW_OP_MUL, centred, centred)
+                                         : with_scalar(job, LW_OP_POW, centred, 2);
+  int32_t spread = unary(job, LW_OP_REDUCE_MEAN, square, over);
   spread = function(job, LW_OP_SQRT, with_scalar(job, LW_OP_ADD, spread, 0.1F));
   if (one_in(from, 2)) {
     binary(job, LW_OP_DIV, centred, spread);
     return;
   }
   const lw_tensor_type type = type_of(job, x);
-  int32_t gain = function(job, LW_OP_RECIPROCAL, spread);
+  int32_t gain = one_in(from, 2) ? function(job, LW_OP_RECIPROCAL, spread)
+                                 : binary(job, LW_OP_DIV, add_scalar(job, 1), spread);
   if (one_in(from, 2)) gain = binary(job, LW_OP_MUL, gain, draw_partner(job, &type));
   const int32_t shift = draw_partner(job, &type);
   const int32_t offset = binary(job, LW_OP_SUB, shift, binary(job, LW_OP_MUL, mean, gain));

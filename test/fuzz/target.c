@@ -138,6 +138,7 @@ static lw_plan *plan_relative(choices *from, const network *net, const lw_plan_o
   lw_value names[MOST_VALUES];
   lw_plan_options limited = *options;
   limited.max_operations = 4 * MOST_WORK;
+  if (one_in(from, 4)) limited.max_bytes = 1 << below(from, 18);
   CHECK(lw_plan_create(&limited, &plan) == LW_OK, "%s", lw_plan_message(plan));
   const int32_t rows = 1 + below(from, 12), columns = 1 + below(from, 12);
   for (int32_t i = 0; i < net->step_count; i++) {
