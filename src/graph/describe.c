@@ -96,8 +96,11 @@ static void add_nodes(lw_graph *graph, lw_call *call, lw_tensor **inputs, lw_ten
       !(call->traits & LW_TAKES_HALVES) || is_mixed || activation || later_clamp.enabled;
   for (int32_t i = 0; i < call->count; i++) {
     const bool is_weights = i > 0 && call->traits & LW_HAS_FILTER;
-    if (inputs[i] && inputs[i]->type.dtype == LW_FLOAT16 && (widens || is_weights))
-      inputs[i] = lw_emit_cast(graph, inputs[i], LW_FLOAT32);
+    if (!inputs[i] || inputs[i]->type.dtype != LW_FLOAT16 || !(widens || is_weights)) continue;
+    /* Whatever passes are left out, that is part of packing and no step of a run. */
+    graph->folds_new_nodes = is_weights;
+    inputs[i] = lw_emit_cast(graph, inputs[i], LW_FLOAT32);
+    graph->folds_new_nodes = false;
   }
   if (graph->status != LW_OK) return;
 

@@ -190,16 +190,18 @@ static void check_pooling_precision(void) {
   free(row);
 }
 
-/* Two rows through a fully connected layer, whose reshapes stay on the GPU. */
-static void check_dense(void) {
+/* Two rows through a fully connected layer, whose bias has to be widened. */
+static void check_dense(bool unfused) {
   lw_plan *plan;
   lw_value value;
   float result[4];
   const lw_weights weights = {.filter = (float[]){1, 2, 3, -1, 0, 1},
                               .shape = {2, 3},
-                              .bias = (float[]){10, 20},
-                              .bias_count = 2};
-  SUCCEED(plan, lw_plan_create(&on_metal, &plan));
+                              .bias = (uint16_t[]){half_bits(10), half_bits(20)},
+                              .bias_count = 2,
+                              .bias_dtype = LW_FLOAT16};
+  SUCCEED(plan,
+          lw_plan_create(&(lw_plan_options){.unfused = unfused, .device = LW_DEVICE_METAL}, &plan));
   SUCCEED(plan, lw_plan_input(plan, &(lw_tensor_type){.shape = {2, 3}, .rank = 2}, &value));
   SUCCEED(plan, lw_plan_dense(plan, value, &weights, (lw_clamp){0}, &value));
   SUCCEED(plan, lw_plan_output(plan, value));
@@ -235,7 +237,7 @@ static void check_refused_by_name(const char *name, lw_dtype dtype) {
   if (!strcmp(name, "'resize'"))
     status = lw_plan_resize(plan, value, &(lw_resize_options){.size = {8, 8}}, &value);
   if (!strcmp(name, "'pad'"))
-    status = lw_plan_pad(plan, value, &(lw_margins){.before = {0, 1}}, 0, &value);
+    status = lw_plan_pad(plan, value, &(lw_margins){.before = {0, 1}}, 1, &value);
   if (!strcmp(name, "'convTranspose'"))
     status = lw_plan_conv_transpose(plan, value, &weights, NULL,
                                     &(lw_window_options){.strides = {2, 2}}, &value);
@@ -253,7 +255,8 @@ void check_plans(void) {
   check_random_plans_on_threads();
   check_winograd_groups_and_passes();
   check_pooling_precision();
-  check_dense();
+  check_dense(false);
+  check_dense(true);
   static const char *const lacking[] = {"'add'",          "'mul'",      "'concat'",
                                         "'depthToSpace'", "'activate'", "'softmax'",
                                         "'resize'",       "'pad'",      "'convTranspose'"};
