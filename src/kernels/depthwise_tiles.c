@@ -89,6 +89,12 @@ INLINE void convolve_run(int kernel, int stride, int width, const lw_block *bloc
 #else
 #define EACH_WIDTH EACH_NARROW_WIDTH
 #endif
+/* A module's download has room for the widest tile only under the commonest windows. */
+#ifdef __wasm__
+#define EACH_RARER_WIDTH EACH_NARROW_WIDTH
+#else
+#define EACH_RARER_WIDTH EACH_WIDTH
+#endif
 #define EACH_NARROW_WIDTH(DO, ...)                                                                 \
   DO(8, __VA_ARGS__) DO(7, __VA_ARGS__) DO(4, __VA_ARGS__) DO(2, __VA_ARGS__) DO(1, __VA_ARGS__)
 
@@ -97,17 +103,17 @@ INLINE void convolve_run(int kernel, int stride, int width, const lw_block *bloc
     convolve_run(kernel, stride, width, block, run);                                               \
   }
 #define LIST_TILE(width, kernel, stride) {width, tile_##kernel##_##stride##_##width},
-#define DEFINE_TILES(kernel, stride)                                                               \
-  EACH_WIDTH(DEFINE_TILE, kernel, stride)                                                          \
-  static const lw_tile tiles_##kernel##_##stride[] = {EACH_WIDTH(LIST_TILE, kernel, stride)}
+#define DEFINE_TILES(EACH, kernel, stride)                                                         \
+  EACH(DEFINE_TILE, kernel, stride)                                                                \
+  static const lw_tile tiles_##kernel##_##stride[] = {EACH(LIST_TILE, kernel, stride)}
 
-DEFINE_TILES(3, 1);
-DEFINE_TILES(3, 2);
-DEFINE_TILES(5, 1);
-DEFINE_TILES(5, 2);
-DEFINE_TILES(7, 1);
-DEFINE_TILES(7, 2);
-DEFINE_TILES(ANY, ANY);
+DEFINE_TILES(EACH_WIDTH, 3, 1);
+DEFINE_TILES(EACH_WIDTH, 3, 2);
+DEFINE_TILES(EACH_WIDTH, 5, 1);
+DEFINE_TILES(EACH_RARER_WIDTH, 5, 2);
+DEFINE_TILES(EACH_RARER_WIDTH, 7, 1);
+DEFINE_TILES(EACH_RARER_WIDTH, 7, 2);
+DEFINE_TILES(EACH_RARER_WIDTH, ANY, ANY);
 
 lw_tile_set lw_depthwise_tiles(int32_t kernel, int32_t stride, int32_t dilation) {
   static const lw_tile *const tuned[WIDEST_KERNEL + 1][2] = {

@@ -201,9 +201,13 @@ static bool gains_from_channels_last(const pass *job, const lw_node *node) {
   lw_tensor *input = node->inputs[0], *result = node->outputs[0];
   if (input->type.dtype != LW_FLOAT32) return false;
   const arrangement held = held_as(job, input);
-  if (held.order.at[3] == 1) return true;
-  return job->records[result->id].is_wanted_channels_last &&
-         lw_max(input->type.shape[1], result->type.shape[1]) >= FEW_CHANNELS;
+  const bool is_wanted = job->records[result->id].is_wanted_channels_last;
+  /* A segmenter's last step enlarges its scores many times, so they are better transposed before.
+   */
+  const bool enlarges =
+      node->kind == LW_OP_RESIZE && result->type.shape[2] >= 4 * input->type.shape[2];
+  if (held.order.at[3] == 1) return is_wanted || !enlarges;
+  return is_wanted && lw_max(input->type.shape[1], result->type.shape[1]) >= FEW_CHANNELS;
 }
 
 /* The order of the largest input, if one that is not held as described is among the largest. */

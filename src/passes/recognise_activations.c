@@ -91,7 +91,9 @@ static lw_operator gated_activation(lw_graph *graph, float coefficient, const lw
                                     const lw_tensor *gate) {
   if (lw_is_about(coefficient, 1)) {
     const lw_node *hard = lw_made_by(gate, LW_OP_HARDSIGMOID);
-    if (lw_argument_of(gate, LW_OP_SIGMOID) == x) return LW_OP_SILU;
+    /* Paddle's swish multiplies by its beta of 1. */
+    lw_tensor *argument = lw_argument_of(gate, LW_OP_SIGMOID);
+    if (argument == x || is_monomial(graph, argument, 1, x, 1)) return LW_OP_SILU;
     if (lw_argument_of(lw_argument_of(gate, LW_OP_TANH), LW_OP_SOFTPLUS) == x) return LW_OP_MISH;
     if (hard && hard->inputs[0] == x && lw_is_about(hard->attributes->alpha, 1.0F / 6) &&
         hard->attributes->beta == 0.5F)

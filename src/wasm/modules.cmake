@@ -7,7 +7,8 @@ set(task_loop ${PROJECT_SOURCE_DIR}/src/cpu/run.c)
 list(REMOVE_ITEM common_sources ${task_loop})
 file(GLOB wasm_sources CONFIGURE_DEPENDS src/wasm/*.c src/binding/*.c src/metal/absent.c)
 add_library(common OBJECT ${common_sources} ${wasm_sources})
-target_compile_options(common PRIVATE -Oz -fno-inline-functions "SHELL:-mllvm -disable-lsr")
+target_compile_options(common PRIVATE -Oz -fno-inline-functions
+  "SHELL:-mllvm -disable-lsr" "SHELL:-mllvm -enable-pre=false" "SHELL:-mllvm -enable-load-pre=false")
 
 function(add_module name header)
   add_executable(lanewise-${name} ${kernel_sources} ${task_loop} $<TARGET_OBJECTS:common>)

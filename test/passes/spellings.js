@@ -16,6 +16,7 @@ export const SPELT_ACTIVATIONS = [
   ['hardsigmoid', (g, x) => g.add(0.25, g.mul(-2, x), { activation: { min: 0, max: 1 } })],
   ['silu', (g, x) => g.mul(x, g.sigmoid(x))],
   ['silu', (g, x) => g.mul(g.activate(x, 'sigmoid'), x)],
+  ['silu', (g, x) => g.mul(x, g.sigmoid(g.mul(x, 1)))],
   ['mish', (g, x) => g.mul(x, g.tanh(g.softplus(x)))],
   ['gelu', (g, x) => g.mul(g.mul(x, erfGate(g, x)), 0.5)],
   ['gelu', (g, x) => g.mul(g.mul(0.5, x), g.add(1, g.erf(g.mul(x, Math.SQRT1_2))))],

@@ -1,23 +1,25 @@
 #include "cpu/conv/conv.h"
 
 /* Costs are measured, in the time of one vector multiply-add of the matrix product. */
-#define TRANSFORM_COST 12.0F /* of a vector of channels at one point, in or out */
-#define TILE_COST 900.0F     /* of finding a tile's cells and outputs */
-#define SCATTERED_COST                                                                             \
-  10.0F                     /* more for a point, if other groups' channels lie between its cells   \
-                             */
-#define WIDENING_COST 16.0F /* more for a point, if its inputs must be made up to a vector */
-#define PART_COST 7.0F      /* of carrying a vector from one part of a sum to the next */
-#define JUDGING_COST 12.0F  /* of comparing an output's window with its tile */
-#define WINDOW_COST 3.0F    /* of copying a vector of a window */
-#define PIXEL_COST 15.0F    /* of reading a window in place instead */
-#define RESULT_COST 4.0F    /* of starting and storing a vector of direct sums */
-#define THIN_COST 1.4F      /* of a multiply-add, where a product is only one vector wide */
+#define TRANSFORM_COST 12.0F     /* of a vector of channels at one point, in or out */
+#define TILE_COST 900.0F         /* of finding a tile's cells and outputs */
+#define SCATTERED_COST 10.0F     /* more for a point, if other groups lie between its cells */
+#define WIDENING_COST 16.0F      /* more for a point, if its inputs must be made up to a vector */
+#define PART_COST 7.0F           /* of carrying a vector from one part of a sum to the next */
+#define JUDGING_COST 12.0F       /* of comparing an output's window with its tile */
+#define WINDOW_COST 3.0F         /* of copying a vector of a window */
+#define PIXEL_COST 15.0F         /* of reading a window in place instead */
+#define RESULT_COST 4.0F         /* of starting and storing a vector of direct sums */
+#define THIN_COST 1.4F           /* of a multiply-add, where a product is only one vector wide */
 #define UNCACHED_BYTE_COST 0.45F /* of reading a filter that no cache holds */
 #define PACKED_BYTE_COST 1.0F    /* of writing a transformed filter into fresh memory */
 #define UNHIDDEN_SHARE 0.4F      /* of the shorter of reading and arithmetic, which overlap */
 #define ROWS_AT_FULL_RATE 4.0F
 #define CACHED_FILTER_BYTES 1.2e7F
+/* A transformed filter is up to seven times the size. The larger the network, the less of that any
+ * cache holds and the more its memory matters, so with this many bytes of weights each byte
+ * costs 1. */
+#define COSTLY_WEIGHTS 6e7F
 /* With fewer, ordinary windows are too often quiet by chance, and would be redone directly. */
 enum { FEWEST_WINOGRAD_INPUTS = 4 };
 
@@ -40,7 +42,8 @@ static float product_cost(float rows, float filter_vectors, float filter_bytes) 
 
 /* Estimates each algorithm's time for one group, and takes the least. Larger tiles need fewer
  * products per output, but waste more at the edges and have larger filters to read and to make. */
-const lw_winograd *lw_choose_algorithm(const lw_conv *op, const lw_attributes *options) {
+const lw_winograd *lw_choose_algorithm(const lw_conv *op, const lw_attributes *options,
+                                       float all_weights) {
   const lw_axis *y = &op->geometry.axis[LW_Y], *x = &op->geometry.axis[LW_X];
   const bool is_forced = options->algorithm == LW_ALGORITHM_WINOGRAD;
   if (options->algorithm == LW_ALGORITHM_DIRECT || !lw_suits_winograd(op->geometry.axis))
@@ -73,7 +76,8 @@ const lw_winograd *lw_choose_algorithm(const lw_conv *op, const lw_attributes *o
     float cost =
         images * (product_cost(tiles, weights, weights * vector_bytes) +
                   tiles * (points * point_cost + parts + TILE_COST) + pixels * JUDGING_COST);
-    if (options->runs_once) cost += weights * vector_bytes * PACKED_BYTE_COST;
+    cost += weights * vector_bytes *
+            (options->runs_once ? PACKED_BYTE_COST : all_weights / COSTLY_WEIGHTS);
     if (cost >= least && (best || !is_forced)) continue;
     least = cost;
     best = tile;

@@ -56,6 +56,8 @@ static void choose_blocks(lw_conv *op, int32_t threads) {
     const int32_t tiles = units_in_block((uint64_t)(side * side) * ((uint64_t)op->inputs + columns),
                                          units, tasks, FEWEST_TILES);
     bytes = lw_lay_out_winograd(op, choose_extent(op, step, tiles));
+  } else if (op->goes_by_taps) {
+    choose_extent(op, 1, units_in_block((uint64_t)op->inputs + columns, units, tasks, FEWEST_ROWS));
   } else if (op->reads_in_place) {
     const uint64_t cells = (uint64_t)axis[LW_Y].stride * (uint64_t)axis[LW_X].stride;
     choose_extent(
@@ -104,8 +106,9 @@ static lw_status add_dense(const lw_lowering *job, const lw_filter *filter,
   bool has_whole_weights;
   LW_TRY(lw_pack_filter(job, op, &has_whole_weights));
   if (options->algorithm == LW_ALGORITHM_WINOGRAD || !has_whole_weights)
-    op->winograd = lw_choose_algorithm(op, options);
-  op->reads_in_place = lw_should_read_in_place(op);
+    op->winograd = lw_choose_algorithm(op, options, (float)job->program->weight_bytes);
+  op->goes_by_taps = lw_should_go_by_taps(op);
+  op->reads_in_place = !op->goes_by_taps && lw_should_read_in_place(op);
   if (lw_is_pointwise(geometry->axis)) join_rows(op->geometry.axis);
   choose_blocks(op, job->threads);
   return op->winograd ? lw_transform_filter(job, op) : LW_OK;

@@ -12,6 +12,7 @@ typedef struct {
   const lw_kernels *kernels;
   const lw_winograd *winograd; /* NULL for direct convolution */
   bool reads_in_place;         /* the product reads windows where they lie, in a padded block */
+  bool goes_by_taps;           /* a product for each tap, which skips padding */
   lw_geometry geometry;
   int32_t groups, inputs, outputs; /* the last two per group */
   int32_t columns, vectors;        /* outputs, made up to at least a vector; and in vectors */
@@ -70,8 +71,10 @@ static inline int32_t lw_whole_panels(const lw_conv *op) {
 lw_range lw_vectors_of(const lw_conv *op, lw_range panels);
 lw_range lw_columns_of(const lw_conv *op, lw_range panels);
 
-/* The Winograd tile to use, or NULL for direct convolution. */
-const lw_winograd *lw_choose_algorithm(const lw_conv *op, const lw_attributes *options);
+/* The Winograd tile to use, or NULL for direct convolution. `all_weights` is the network's, in
+ * bytes. */
+const lw_winograd *lw_choose_algorithm(const lw_conv *op, const lw_attributes *options,
+                                       float all_weights);
 
 /* Whether a direct convolution is better off not copying each window. */
 bool lw_should_read_in_place(const lw_conv *op);
@@ -115,6 +118,9 @@ float lw_unevenness_limit(const lw_winograd *tile, int32_t additions, int32_t in
 bool lw_find_uneven(const lw_conv_part *part, int32_t tiles, lw_tile_outputs *uneven);
 void lw_convolve_uneven(const lw_conv_part *part, const lw_tile_outputs *uneven);
 uint64_t lw_uneven_scratch_bytes(const lw_conv *op);
+
+bool lw_should_go_by_taps(const lw_conv *op);
+void lw_convolve_by_taps(const lw_conv_part *part);
 
 /* A 1x1 convolution of planes that is better done with pixels in the lanes. */
 bool lw_suits_planar_product(const lw_filter *filter, const lw_geometry *geometry);

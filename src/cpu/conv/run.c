@@ -46,10 +46,12 @@ void lw_run_conv(const lw_op *base, const lw_buffers *buffers, int32_t index) {
 
   /* The product can add and clamp in registers, if it has no clamp of its own to apply first. */
   part.clamp = op->geometry.clamp;
-  if (!op->winograd && !lw_conv_stages_output(op) && !part.clamp.enabled)
+  if (!op->winograd && !op->goes_by_taps && !lw_conv_stages_output(op) && !part.clamp.enabled)
     part.addend = lw_addend_at(base->epilogue, buffers, part.region.output.data);
   if (part.addend) part.clamp = base->epilogue->links[0].clamp;
-  (op->winograd ? lw_convolve_by_winograd : lw_convolve_directly)(&part);
+  (op->winograd       ? lw_convolve_by_winograd
+   : op->goes_by_taps ? lw_convolve_by_taps
+                      : lw_convolve_directly)(&part);
 
   const lw_range columns = lw_columns_of(op, part.panels);
   const lw_range channels = {first_output + columns.begin,

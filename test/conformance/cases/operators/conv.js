@@ -86,6 +86,19 @@ const networkLayers = () => [
   },
 ];
 
+// Most of each window is padding, as in DeepLab's pyramid.
+const atrous = [
+  { kernel: 3, strides: 1, dilations: 4, padding: 'same' },
+  { kernel: 3, strides: 2, dilations: [1, 6], padding: [1, 6] },
+  { kernel: 5, strides: 1, dilations: 5, padding: 'same', groups: 2 },
+  { kernel: 3, strides: 1, dilations: 24, padding: 'same' },
+];
+
+const atrousLayers = () => [
+  { size: { n: 2, h: 9, w: 11, c: 33 }, outputs: 32 },
+  { size: { h: 7, w: 8, c: 32 }, outputs: 88, specials: [[0, 6, 0, 3, 'NaN']] },
+];
+
 const specs = (fields) =>
   convolutions(
     'conv',
@@ -120,6 +133,7 @@ export const conv = {
       everyHeightAndWidth,
     ),
     'network layers under every algorithm': sweep(toSpec, everyAlgorithm, networkLayers),
+    'wide dilations': sweep(toSpec, atrous, atrousLayers),
     'a non-finite weight spoils only its own channel': sweep(toSpec, common, nonFiniteWeights),
   },
   arbitrary: fc.oneof(
