@@ -1,4 +1,5 @@
 /* Conversion between element types. */
+#include "kernels/element.h"
 #include "kernels/isa.h"
 
 typedef uint8_t byte_lanes __attribute__((vector_size(LANES)));
@@ -10,23 +11,6 @@ static size_t bytes_of(lw_dtype dtype) {
          : dtype == LW_FLOAT32 || dtype == LW_INT32 ? 4
          : dtype == LW_FLOAT16                      ? 2
                                                     : 1;
-}
-
-static int64_t read_integer(const void *from, lw_dtype dtype, size_t index) {
-  if (dtype == LW_INT64) return ((const int64_t *)from)[index];
-  if (dtype == LW_INT32) return ((const int32_t *)from)[index];
-  if (dtype == LW_BOOL) return ((const uint8_t *)from)[index] != 0;
-  return dtype == LW_INT8 ? ((const int8_t *)from)[index] : ((const uint8_t *)from)[index];
-}
-
-static void write_integer(void *to, lw_dtype dtype, size_t index, int64_t value) {
-  if (dtype == LW_INT64) {
-    ((int64_t *)to)[index] = value;
-  } else if (dtype == LW_INT32) {
-    ((uint32_t *)to)[index] = (uint32_t)value;
-  } else {
-    ((uint8_t *)to)[index] = dtype == LW_BOOL ? value != 0 : (uint8_t)value;
-  }
 }
 
 /* Compilers keep to vectors only if the width changes by one step at a time. */
@@ -50,7 +34,7 @@ static void to_floats(const void *from, lw_dtype dtype, float *to, size_t count)
   size_t i = 0;
   for (; dtype != LW_INT64 && i + LANES <= count; i += LANES)
     vec_store(to + i, vec_min_quick(vec_from_integers(load_integers(from, dtype, i)), most));
-  for (; i < count; i++) to[i] = (float)read_integer(from, dtype, i);
+  for (; i < count; i++) to[i] = (float)lw_read_integer(from, dtype, i);
 }
 
 /* Toward zero, held between `low` and `high`, and 0 for NaN. */
@@ -98,12 +82,12 @@ static void from_floats(const float *from, void *to, lw_dtype dtype, size_t coun
   size_t i = dtype == LW_INT64 ? 0 : vectors_from_floats(from, to, dtype, count, low, high);
   for (; i < count; i++) {
     const float x = from[i];
-    write_integer(to, dtype, i,
-                  dtype == LW_BOOL ? x != 0
-                  : x >= high      ? highest
-                  : x > low        ? (int64_t)x
-                  : x <= low       ? lowest
-                                   : 0);
+    lw_write_integer(to, dtype, i,
+                     dtype == LW_BOOL ? x != 0
+                     : x >= high      ? highest
+                     : x > low        ? (int64_t)x
+                     : x <= low       ? lowest
+                                      : 0);
   }
 }
 
@@ -125,6 +109,6 @@ void lw_convert(const void *from, lw_dtype from_dtype, void *to, lw_dtype to_dty
     }
   } else {
     for (size_t i = 0; i < count; i++)
-      write_integer(to, to_dtype, i, read_integer(from, from_dtype, i));
+      lw_write_integer(to, to_dtype, i, lw_read_integer(from, from_dtype, i));
   }
 }

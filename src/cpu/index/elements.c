@@ -1,4 +1,5 @@
 #include "cpu/index/elements.h"
+#include "kernels/element.h"
 
 #include <string.h>
 
@@ -10,20 +11,11 @@ int64_t lw_key_at(const void *data, lw_dtype dtype, int32_t index) {
     const int32_t magnitude = bits & INT32_MAX, sign = -(bits < 0);
     return magnitude > INFINITE ? INT32_MAX : (magnitude ^ sign) - sign;
   }
-  return dtype == LW_INT64   ? ((const int64_t *)data)[index]
-         : dtype == LW_INT32 ? ((const int32_t *)data)[index]
-         : dtype == LW_INT8  ? ((const int8_t *)data)[index]
-                             : ((const uint8_t *)data)[index];
+  return lw_read_integer(data, dtype, (size_t)index);
 }
 
 void lw_set_integer(void *data, lw_dtype dtype, int32_t index, uint64_t value) {
-  if (dtype == LW_INT64) {
-    ((uint64_t *)data)[index] = value;
-  } else if (dtype == LW_INT32) {
-    ((uint32_t *)data)[index] = (uint32_t)value;
-  } else {
-    ((uint8_t *)data)[index] = dtype == LW_BOOL ? value != 0 : (uint8_t)value;
-  }
+  lw_write_integer(data, dtype, (size_t)index, (int64_t)value);
 }
 
 void *lw_add_line_op(const lw_lowering *job, size_t bytes, float cost) {
