@@ -9,8 +9,8 @@ lw_status lw_check_indices(const lw_call *call, int32_t index) {
 }
 
 static lw_status refuse_indices(const lw_call *call) {
-  return LW_REFUSE(call->report, "%s cannot index shape %T with indices of shape %T",
-                   lw_operators[call->kind].name, &call->inputs[0]->type, &call->inputs[1]->type);
+  return LW_REFUSE(call->report, "indices of shape %T cannot index shape %T",
+                   &call->inputs[1]->type, &call->inputs[0]->type);
 }
 
 /* The first `count` axes are a batch. The input's axes `replaced` give way to those of the indices

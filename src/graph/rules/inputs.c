@@ -7,6 +7,6 @@ lw_status lw_check_input(const lw_call *call, int32_t index, const char *name, l
   bool fits = type->dtype == dtype && type->rank == rank;
   for (int32_t i = 0; i < rank && fits; i++) fits = shape[i] == -1 || shape[i] == type->shape[i];
   if (fits) return LW_OK;
-  return LW_REFUSE(call->report, "%s needs %s of %s %R, not %s %T", lw_operators[call->kind].name,
-                   name, lw_dtype_names[dtype], shape, rank, lw_dtype_names[type->dtype], type);
+  return LW_REFUSE(call->report, "%s must be %s %R, not %s %T", name, lw_dtype_names[dtype], shape,
+                   rank, lw_dtype_names[type->dtype], type);
 }

@@ -23,8 +23,7 @@ lw_status lw_recurrent_rule(lw_call *call) {
     return LW_REFUSE(call->report, "the gates' or cell's bound must not be negative");
 
   lw_set_shape(call->results, &(lw_list){4, {given[0], directions, given[1], units}});
-  for (int32_t i = 1; i < lw_operators[call->kind].outputs; i++)
-    lw_set_shape(call->results + i, &state);
+  for (int32_t i = 1; i < (is_lstm ? 3 : 2); i++) lw_set_shape(call->results + i, &state);
   /* The curves of a gate cost as much as a few units more. */
   call->operations = (double)lw_count(given, 4) * (units + 16);
   return LW_OK;
