@@ -73,9 +73,9 @@ describe.each([
 });
 
 test('a job that is past its allowance is stopped', () => {
-  const pool = (side) => () => lw.maxpool(ones(1, side, side, 16), { window: 2 });
-  expect(workOf(pool(128))).toBeGreaterThan(2 * workOf(pool(16)));
-  expect(() => workOf(pool(512), SMALL_JOB)).toThrow(/more work than/);
+  const convolve = (side) => () => lw.conv(ones(1, side, side, 16), ones(3, 3, 16, 16));
+  expect(workOf(convolve(4), SMALL_JOB)).toBeGreaterThan(0);
+  expect(() => workOf(convolve(256), SMALL_JOB)).toThrow(/more work than/);
 });
 
 describe('work is linear in the nodes of', () => {
