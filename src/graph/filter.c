@@ -183,15 +183,18 @@ lw_status lw_load_filter(lw_graph *graph, const lw_node *node, lw_filter *filter
   return graph->status;
 }
 
+bool lw_are_whole(const float *values, size_t count) {
+  for (const float *value = values; value < values + count; value++) {
+    if (__builtin_fabsf(*value) < 0x1p23F && *value != (float)(int32_t)*value) return false;
+  }
+  return true;
+}
+
 bool lw_has_whole_weights(const lw_filter *filter) {
   /* Either outputs or taps come first in every order. */
   const size_t by_output = (size_t)filter->outputs * filter->output_step,
                by_tap = (size_t)(filter->size[LW_Y] * filter->size[LW_X]) * filter->tap_step;
-  for (size_t i = 0; i < by_output || i < by_tap; i++) {
-    const float weight = filter->data[i];
-    if (__builtin_fabsf(weight) < 0x1p23F && weight != (float)(int32_t)weight) return false;
-  }
-  return true;
+  return lw_are_whole(filter->data, by_output > by_tap ? by_output : by_tap);
 }
 
 lw_identity lw_weights_identity(const lw_node *node) {

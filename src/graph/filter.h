@@ -31,6 +31,7 @@ lw_status lw_load_filter(lw_graph *graph, const lw_node *node, lw_filter *filter
 
 /* Direct sums of whole numbers are exact, so 'auto' keeps such a filter from Winograd. */
 bool lw_has_whole_weights(const lw_filter *filter);
+bool lw_are_whole(const float *values, size_t count);
 
 /* Stands for the node's filter and bias, and the order that they are read in. */
 lw_identity lw_weights_identity(const lw_node *node);

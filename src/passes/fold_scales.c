@@ -58,6 +58,15 @@ static lw_tensor *scale_filter(lw_graph *graph, lw_tensor *filter, const affine 
                          lw_shape_of(&filter->type));
 }
 
+/* Such a filter sums whole numbers exactly, which it would not once it is scaled. A large one that
+ * has yet to be computed is trained, and is not worth computing to find that out. */
+static bool is_whole(lw_graph *graph, lw_tensor *weights) {
+  enum { LARGEST_COMPUTED = 4096 };
+  if (weights->producer && lw_elements(&weights->type) > LARGEST_COMPUTED) return false;
+  const float *values = lw_evaluate(graph, weights);
+  return values && lw_are_whole(values, (size_t)lw_elements(&weights->type));
+}
+
 static lw_tensor *as_vector(lw_graph *graph, lw_tensor *tensor) {
   return lw_emit_reshape(graph, tensor, (lw_list){1, {lw_elements(&tensor->type)}});
 }
@@ -77,7 +86,8 @@ static lw_tensor *fold_into_producer(lw_graph *graph, const lw_node *node) {
     return NULL;
   const lw_filter filter = lw_filter_of(conv);
   const bool outputs_are_scattered = conv->kind == LW_OP_CONV_TRANSPOSE && filter.groups > 1;
-  if ((step.scales && outputs_are_scattered) || !is_within(graph, &step, LARGEST_CONSTANT))
+  if ((step.scales && (outputs_are_scattered || is_whole(graph, conv->inputs[1]))) ||
+      !is_within(graph, &step, LARGEST_CONSTANT))
     return NULL;
 
   lw_tensor *weights = conv->inputs[1], *bias = lw_optional_input(conv, 2);
@@ -141,7 +151,7 @@ static bool take_in(lw_graph *graph, const lw_node *conv, lw_tensor *inputs[3]) 
   const bool is_indexed = filter.groups == 1 || conv->kind == LW_OP_CONV_TRANSPOSE;
   const bool is_grouped =
       !is_indexed && filter.groups != channels && lw_elements(&step.constant->type) > 1;
-  if ((step.scales ? is_grouped : reads_padding(conv)) ||
+  if ((step.scales ? is_grouped || is_whole(graph, inputs[1]) : reads_padding(conv)) ||
       !is_within(graph, &step, step.scales ? LARGEST_CONSTANT : LARGEST_EARLY_SHIFT))
     return false;
   if (step.scales) {

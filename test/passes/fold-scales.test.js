@@ -1,5 +1,6 @@
 import { LAYOUTS } from '../conformance/cases/sweeps.js';
 import { shapeIn } from '../conformance/reference/geometry.js';
+import { toHalves } from '../operators/network/half-bits.js';
 import { randomTensor } from '../support/random.js';
 import { tensorsOf, testing, withoutRepeats, withSpecials } from './compare.js';
 import { imagesIn, producersIn, SIZE } from './producers.js';
@@ -106,6 +107,18 @@ test.each([
     g.add(g.mul(x, randomTensor([size], 2)), randomTensor([size], 3));
   const call = (g, x) => affine(g, g.dense(affine(g, x), randomTensor(shape, 4), { filterLayout }));
   expect(stepsOf(call, tensorsOf([2, 5, 6]))).toEqual(['dense']);
+});
+
+test.each(['float32', 'float16'])('a box blur of bytes by a filter of %s stays exact', (dtype) => {
+  const ones = { shape: [3, 3, 16, 16], data: new Float32Array(9 * 16 * 16).fill(1) };
+  const filter = dtype === 'float16' ? toHalves(ones) : ones;
+  const shape = [200, 6, 6, 16];
+  const levels = {
+    shape,
+    data: Float32Array.from({ length: 200 * 576 }, (_, at) => Math.floor(at / 576)),
+  };
+  const { all } = compare((g, x) => g.floor(g.div(g.conv(x, filter), 144)), [levels]);
+  expect(all.results[0].data.every((level, at) => level === Math.floor(at / 256))).toBe(true);
 });
 
 test('a plan holds the folded filter alone', () => {
