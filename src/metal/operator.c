@@ -124,7 +124,7 @@ lw_status lw_make_metal_op(const lw_metal_request *request, const lw_node *node,
   lw_filter filter = lw_filter_of(node);
   LW_TRY(lw_load_filter(request->graph, node, &filter));
   const lw_algorithm algorithm =
-      node->kind == LW_OP_DWCONV ? LW_ALGORITHM_DIRECT : node->attributes->algorithm;
+      node->kind == LW_OP_CONV ? node->attributes->algorithm : LW_ALGORITHM_DIRECT;
   const lw_shader shader = choose_shader(&filter, &geometry, algorithm);
   *op = describe(shader, &geometry, shader == LW_SHADER_DEPTHWISE ? 1 : filter.groups);
   return upload(request, &filter, op);

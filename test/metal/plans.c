@@ -1,3 +1,4 @@
+#include "building.h"
 #include "cases.h"
 #include "check.h"
 #include "half.h"
@@ -216,6 +217,19 @@ static void check_dense(bool unfused) {
   lw_plan_destroy(plan);
 }
 
+/* Only a convolution reads `algorithm`. */
+static void check_stray_attribute(void) {
+  lw_plan *plan = new_plan(&on_metal);
+  const lw_tensor_type single = {.shape = {1, 1}, .rank = 2};
+  const lw_value x = source(plan, single, NULL);
+  finish_with(plan, apply(plan, LW_OP_DENSE, x, source(plan, single, &(float){3}),
+                          &(lw_attributes){.algorithm = LW_ALGORITHM_WINOGRAD}));
+  float result;
+  run_one(plan, &(float){2}, &result);
+  CHECK(result == 6, "a dense layer reads `algorithm`");
+  lw_plan_destroy(plan);
+}
+
 static void check_refused_by_name(const char *name, lw_dtype dtype) {
   lw_plan *plan;
   lw_value value;
@@ -257,6 +271,7 @@ void check_plans(void) {
   check_pooling_precision();
   check_dense(false);
   check_dense(true);
+  check_stray_attribute();
   static const char *const lacking[] = {"'add'",          "'mul'",      "'concat'",
                                         "'depthToSpace'", "'activate'", "'softmax'",
                                         "'resize'",       "'pad'",      "'convTranspose'"};
