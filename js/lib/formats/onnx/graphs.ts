@@ -1,7 +1,7 @@
 /** Turns graphs into flat lists of nodes: it resolves names, stores constants and expands calls. */
 import { MOST_NODES, type ModelNode, type ModelTensor } from '../../models/model.ts';
 import { identity, makeNode, Node, nothing } from './node.ts';
-import type { Tensors, Translate } from './node.ts';
+import type { Tensors } from './node.ts';
 import { readOperator } from './operators/index.ts';
 import { Sequences } from './operators/sequences.ts';
 import { inputsOf, inRunningOrder, neededFor } from './order.ts';
@@ -17,11 +17,6 @@ const MOST_EXPANDED_ITEMS = 4_000_000;
 
 const keyOf = (domain: string, name: string, overload: string): string =>
   JSON.stringify([isStandardDomain(domain) ? '' : domain, name, overload]);
-
-/** This is made outside the reader, so that it holds nothing of the file. */
-const chooseBranch =
-  (whenTrue: ModelNode[], whenFalse: ModelNode[]): Translate =>
-  (call) => ({ inline: call.number(0) ? whenTrue : whenFalse });
 
 export class GraphReader {
   readonly #functions = new Map<string, FunctionProto>();
@@ -107,8 +102,8 @@ export class GraphReader {
       return;
     }
     if (value) this.#store(value, (inputs[1] = { name: 'value' }), nodes);
-    const translate =
-      name === 'If' ? this.#readIf(node, scope) : readOperator(node, this.#sequences);
+    if (name === 'If') this.#readBranches(node, scope);
+    const translate = readOperator(node, this.#sequences);
     for (const rest of node.takeRest()) {
       if (translate !== nothing) node.lack(`${name} with the attribute ${quote(rest)}`);
     }
@@ -155,8 +150,8 @@ export class GraphReader {
     this.#addResults(body.outputs, scope, call, nodes);
   }
 
-  #readIf(node: Node, outer: Scope): Translate {
-    const [whenTrue, whenFalse] = ['then_branch', 'else_branch'].map((name) => {
+  #readBranches(node: Node, outer: Scope): void {
+    node.branches = ['then_branch', 'else_branch'].map((name) => {
       const [graph, nodes] = [node.graph(name), [] as ModelNode[]];
       const scope = new Scope(outer.setting, outer.depth + 1, outer);
       this.addGraph(graph, scope, nodes);
@@ -164,10 +159,9 @@ export class GraphReader {
       this.#addResults(results, scope, node, nodes);
       return neededFor(node.outputs, inRunningOrder(nodes));
     });
-    const both = [...whenTrue, ...whenFalse];
+    const both = node.branches.flat();
     for (const lack of new Set(both.flatMap(({ lacks = [] }) => lacks))) node.lack(lack);
     node.inputs = [node.inputs[0], ...inputsOf(both)];
     this.#items.spend(node.inputs.length);
-    return chooseBranch(whenTrue, whenFalse);
   }
 }

@@ -44,6 +44,8 @@ export class Node extends Attributes implements Dialect {
   readonly opset: number;
   readonly producer: string;
   lacks?: string[];
+  /** Those of If: for true, and then for false. */
+  branches: readonly ModelNode[][] = [];
   /** Outputs that cannot be given, though the others can. */
   readonly withheld: ModelNode[] = [];
 

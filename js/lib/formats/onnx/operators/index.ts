@@ -28,6 +28,9 @@ const OPERATORS: Operators = {
   ...SHAPES,
   ...WINDOWS,
   Einsum: einsum,
+  If:
+    ({ branches }) =>
+    (call) => ({ inline: branches[call.number(0) ? 0 : 1] }),
   Resize: resize,
   Upsample: resize,
 };
