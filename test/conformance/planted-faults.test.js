@@ -25,8 +25,8 @@ const FAULTS = [
   {
     name: 'a wrong pad',
     file: 'graph/geometry.c',
-    right: 'axis->pad = (int32_t)before;',
-    wrong: 'axis->pad = (int32_t)before - (IS_ON && before > 0);',
+    right: 'window->before[index] = (int32_t)before;',
+    wrong: 'window->before[index] = (int32_t)before - (IS_ON && before > 0);',
     sweep: 'every channel count',
     ops: ['dwconv', 'conv', 'maxpool', 'avgpool'],
   },

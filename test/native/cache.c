@@ -66,7 +66,8 @@ static void check_memory(lw_dtype filter_dtype, bool has_cache) {
   for (size_t i = 0; i < COUNT_OF(jobs); i++) {
     plans[i] = plan_job(jobs[i], &options);
     CHECK(allocations.watched_bytes / (BYTES / 2) == 2 * copies[i],
-          "%zu plans hold %g copies of a filter", i + 1, (double)allocations.watched_bytes / BYTES);
+          "%zu plans hold %g copies of a filter", i + 1,
+          (double)allocations.watched_bytes / (double)BYTES);
     check_plan(jobs[i], plans[i]);
   }
   for (size_t i = 0; i < COUNT_OF(jobs); i++) lw_plan_destroy(plans[i]);

@@ -129,7 +129,7 @@ static void check_limits(void) {
   lw_plan_destroy(plan);
 
   /* An input, an output, and a constant that is computed from one number. */
-  static const double limits[] = {BYTES / 2.0, 2.5 * BYTES, 3.5 * BYTES};
+  static const double limits[] = {0.5 * (int)BYTES, 2.5 * (int)BYTES, 3.5 * (int)BYTES};
   for (size_t i = 0; i < COUNT_OF(limits); i++) {
     allocations = (allocation_counts){.least_watched = BYTES};
     plan = new_plan(&(lw_plan_options){.max_bytes = limits[i]});
