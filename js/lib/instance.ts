@@ -57,7 +57,7 @@ export function makeInstance(engine: Engine, build: Build): Lanewise & ModelComp
     },
     ...asMethods(WINDOW_OPERATORS, (operator) => oneCall(engine, operator)),
     compile: (describe, options) => compile(engine, describe, options),
-    [COMPILE_MODEL]: (model, options) => compileModel(engine, model, options),
+    [COMPILE_MODEL]: (reader, file, options) => compileModel(engine, reader, file, options),
     dispose,
     [DISPOSE]: dispose,
   };

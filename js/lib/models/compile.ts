@@ -1,15 +1,42 @@
 /** Makes a model of what a reader has found in a file. */
-import { checkFields, checkName, checkNumber, type Fields } from '../checks.ts';
+import { checkFields, checkName, checkNumber, checkOptions, isObject } from '../checks.ts';
 import type { Engine } from '../engine.ts';
-import { invalidModel, unsupported, wrongType, wrongValue } from '../errors.ts';
+import { classOf, invalidModel, unsupported, wrongType, wrongValue } from '../errors.ts';
 import { MAX_RANK } from '../exports.ts';
 import { makePlan } from '../plans/plan.ts';
 import { checkFits } from '../plans/port.ts';
 import { checkShape } from '../tensors.ts';
 import type { AnyData, Model, Shape } from '../types.ts';
-import { MOST_NODES, type FileModel, type ModelNode, type ModelPort } from './model.ts';
+import type { ExternalData, FileModel, ModelNode, ModelPort, Reader } from './model.ts';
+import { MOST_NODES } from './model.ts';
 import { ModelRunner } from './runner.ts';
 import type { Settings } from './stage.ts';
+
+const MODEL_OPTIONS = ['shapes', 'outputs', 'algorithm', 'maxBytes', 'maxOperations'];
+
+function checkBytes(name: string, file: unknown): Uint8Array {
+  const isView = ArrayBuffer.isView(file);
+  if (!isView && !classOf(file).endsWith('ArrayBuffer')) {
+    throw wrongType(name, file, "the file's bytes, as an ArrayBuffer or a view of one");
+  }
+  // No view can be made of a buffer that has been transferred, which reads as empty.
+  if ((file as ArrayBuffer).byteLength === 0) return new Uint8Array();
+  return isView
+    ? new Uint8Array(file.buffer, file.byteOffset, file.byteLength)
+    : new Uint8Array(file as ArrayBuffer);
+}
+
+function checkExternalData(given: unknown = {}): ExternalData {
+  if (!isObject(given) || classOf(given) !== 'Object') {
+    throw wrongType('externalData', given, "an object with each location's bytes");
+  }
+  return new Map(
+    Object.entries(given).map(([location, bytes]) => [
+      location,
+      checkBytes(`externalData['${location}']`, bytes),
+    ]),
+  );
+}
 
 function checkLimit(name: string, given: unknown, absent: number): number {
   const limit = checkNumber(name, given, absent);
@@ -64,7 +91,15 @@ function checkSupport(parts: readonly { lacks?: readonly string[] }[]): void {
   if (lacks.size > 0) throw unsupported([...lacks].join(', '));
 }
 
-export function compileModel(engine: Engine, model: FileModel, options: Fields): Model<AnyData> {
+export function compileModel(
+  engine: Engine,
+  reader: Reader,
+  file: unknown,
+  givenOptions: unknown,
+): Model<AnyData> {
+  const options = checkOptions(reader.call, givenOptions, [...MODEL_OPTIONS, ...reader.options]);
+  const bytes = checkBytes('the model', file);
+  const model = reader.read(bytes, options, checkExternalData(options.externalData));
   const { format, layout, scalarShape, inputs } = model;
   const settings: Settings = {
     format,

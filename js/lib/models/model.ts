@@ -2,9 +2,9 @@
  * What a reader makes of a file, whatever its format. Readers only translate: shapes, steering
  * values, sharing weights between plans and the limits on memory and work are dealt with here.
  */
-import { checkOptions, isObject, type Fields } from '../checks.ts';
-import { classOf, wrongType } from '../errors.ts';
-import type { Graph, GraphValue } from '../plans/graph.ts';
+import type { Fields } from '../checks.ts';
+import type { Attributes } from '../plans/attributes.ts';
+import type { Graph, GraphValue, Inputs } from '../plans/graph.ts';
 import type { Signature } from '../plans/port.ts';
 import type { AnyData, DataType, Layout, Model, Quantization, Shape } from '../types.ts';
 
@@ -39,6 +39,8 @@ export interface Step {
   data(position: number): AnyData;
   /** The same as a short list of plain numbers. Large int64 values are rounded. */
   numbers(position: number): number[];
+  /** `recurrentLayer` of plans/recurrent.ts, which a reader then need not hold a copy of. */
+  recurrent(kind: 'lstm' | 'gru', inputs: Inputs, attributes: Attributes): GraphValue[];
 }
 
 /** A node's results, or the nodes that take its place and between them give its outputs. */
@@ -93,37 +95,30 @@ export const MOST_NODES = 100_000;
 /** The readers are bundles of their own, and reach an instance's engine through this member. */
 export const COMPILE_MODEL: unique symbol = Symbol.for('lanewise.compileModel');
 
+export interface Reader {
+  /** The name of its entry point, for messages. */
+  readonly call: string;
+  /** Those that only its format has. */
+  readonly options: readonly string[];
+  read(file: Uint8Array, options: Fields, externalData: ExternalData): FileModel;
+}
+
+/** The bytes of other files that hold weights, by the locations that a model names. */
+export type ExternalData = ReadonlyMap<string, Uint8Array>;
+
 export interface ModelCompiler {
-  [COMPILE_MODEL](model: FileModel, options: Fields): Model<AnyData>;
+  [COMPILE_MODEL](reader: Reader, file: unknown, options: unknown): Model<AnyData>;
 }
 
-const MODEL_OPTIONS = ['shapes', 'outputs', 'algorithm', 'maxBytes', 'maxOperations'];
-
-export function checkBytes(name: string, file: unknown): Uint8Array {
-  const isView = ArrayBuffer.isView(file);
-  if (!isView && !classOf(file).endsWith('ArrayBuffer')) {
-    throw wrongType(name, file, "the file's bytes, as an ArrayBuffer or a view of one");
-  }
-  // No view can be made of a buffer that has been transferred, which reads as empty.
-  if ((file as ArrayBuffer).byteLength === 0) return new Uint8Array();
-  return isView
-    ? new Uint8Array(file.buffer, file.byteOffset, file.byteLength)
-    : new Uint8Array(file as ArrayBuffer);
-}
-
-/** All of a reader's entry point but the reading. `ownOptions` are those of its format. */
 export function compileFile(
-  call: string,
-  [lw, file, given]: readonly unknown[],
-  ownOptions: readonly string[],
-  read: (bytes: Uint8Array, options: Fields) => FileModel,
+  reader: Reader,
+  lw: unknown,
+  file: unknown,
+  options: unknown,
 ): Model<AnyData> {
-  if (!isObject(lw) || !(COMPILE_MODEL in lw)) {
-    throw wrongType(`${call}'s first argument`, lw, 'the instance that `await load()` gives');
-  }
-  const options = checkOptions(call, given, [...MODEL_OPTIONS, ...ownOptions]);
-  return (lw as ModelCompiler)[COMPILE_MODEL](
-    read(checkBytes('the model', file), options),
-    options,
+  const compile = (lw as Partial<ModelCompiler> | undefined)?.[COMPILE_MODEL];
+  if (compile) return compile(reader, file, options);
+  throw new TypeError(
+    `${reader.call}'s first argument must be the instance that \`await load()\` gives`,
   );
 }

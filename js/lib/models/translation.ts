@@ -1,6 +1,8 @@
 /** Adds a model's nodes to one graph, until they end or one needs a value that only a run can give. */
 import { invalidModel } from '../errors.ts';
-import type { Graph, GraphValue } from '../plans/graph.ts';
+import type { Attributes } from '../plans/attributes.ts';
+import type { Graph, GraphValue, Inputs } from '../plans/graph.ts';
+import { recurrentLayer } from '../plans/recurrent.ts';
 import { reshape } from '../plans/shapes.ts';
 import { Slot } from '../plans/slot.ts';
 import { countOf } from '../tensors.ts';
@@ -108,6 +110,10 @@ export class Translator implements Step {
     const numbers = [];
     for (let index = 0; index < data.length; index++) numbers.push(Number(data[index]));
     return numbers;
+  }
+
+  recurrent(kind: 'lstm' | 'gru', inputs: Inputs, attributes: Attributes): GraphValue[] {
+    return recurrentLayer(this.graph, kind, inputs, attributes);
   }
 
   /** Gives the nodes that take its place, if any do. */

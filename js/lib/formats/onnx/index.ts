@@ -1,5 +1,5 @@
 /** `lanewise/onnx` */
-import { compileFile } from '../../models/model.ts';
+import { compileFile, type Reader } from '../../models/model.ts';
 import type { AnyData, Lanewise, Model, ModelOptions } from '../../types.ts';
 import { readModel } from './model.ts';
 
@@ -7,6 +7,12 @@ export interface OnnxOptions extends ModelOptions {
   /** The bytes of weights that are kept in other files, by the locations that the model names. */
   externalData?: Readonly<Record<string, ArrayBufferLike | ArrayBufferView>>;
 }
+
+const READER: Reader = {
+  call: 'compileOnnx',
+  options: ['externalData'],
+  read: (file, _, externalData) => readModel(file, externalData),
+};
 
 /**
  * Gives a model with the file's inputs and outputs, in its order and under its names. The model
@@ -18,7 +24,5 @@ export function compileOnnx<Data extends AnyData = Float32Array>(
   file: ArrayBufferLike | ArrayBufferView,
   options?: OnnxOptions,
 ): Model<Data> {
-  return compileFile('compileOnnx', [lw, file, options], ['externalData'], (bytes, checked) =>
-    readModel(bytes, checked.externalData),
-  ) as Model<Data>;
+  return compileFile(READER, lw, file, options) as Model<Data>;
 }

@@ -1,5 +1,11 @@
 /** Reads an .onnx file into what js/lib/models/ runs. */
-import type { FileModel, ModelNode, ModelPort, ModelTensor } from '../../models/model.ts';
+import type {
+  ExternalData,
+  FileModel,
+  ModelNode,
+  ModelPort,
+  ModelTensor,
+} from '../../models/model.ts';
 import { describeOtherFile } from '../file-kind.ts';
 import { GraphReader } from './graphs.ts';
 import { inRunningOrder } from './order.ts';
@@ -41,7 +47,7 @@ function inputsOf(graph: GraphProto, scope: Scope): ModelPort[] {
     });
 }
 
-export function readModel(file: Uint8Array, externalData: unknown): FileModel {
+export function readModel(file: Uint8Array, externalData: ExternalData): FileModel {
   const weights = new Weights(file, externalData);
   const decoder = new Decoder(file);
   const { graph, functions, opset, producer } = decode(decoder, file);

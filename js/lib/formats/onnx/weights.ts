@@ -1,8 +1,6 @@
 /** Finds a stored tensor's data: raw, listed in a typed field, or in another file. */
 import { arrayClass, defaultKind, elementBytes } from '../../arrays.ts';
-import { isObject } from '../../checks.ts';
-import { classOf, wrongType } from '../../errors.ts';
-import { checkBytes, type Stored } from '../../models/model.ts';
+import type { ExternalData, Stored } from '../../models/model.ts';
 import { countOf, formatShape } from '../../tensors.ts';
 import type { AnyData, DataType } from '../../types.ts';
 import { viewAs } from '../bytes.ts';
@@ -23,26 +21,18 @@ const misfit = (name: string, { dims }: TensorProto): RangeError =>
   invalid(`the data of tensor ${quote(name)} do not fit its shape ${formatShape(dims)}`);
 
 export class Weights {
-  readonly #external = new Map<string, Uint8Array>();
   /** Locations that the model names and the caller has not given. */
   readonly #missing = new Set<string>();
 
   constructor(
     private readonly file: Uint8Array,
-    externalData: unknown = {},
-  ) {
-    if (!isObject(externalData) || classOf(externalData) !== 'Object') {
-      throw wrongType('externalData', externalData, "an object with each location's bytes");
-    }
-    for (const [location, bytes] of Object.entries(externalData)) {
-      this.#external.set(location, checkBytes(`externalData[${quote(location)}]`, bytes));
-    }
-  }
+    private readonly external: ExternalData,
+  ) {}
 
   stored(name: string, tensor: TensorProto, dtype: DataType): Stored {
     if (tensor.dims.some((size) => size < 0)) throw misfit(name, tensor);
     const location = tensor.external && (tensor.external.get('location') ?? '');
-    if (location !== undefined && !this.#external.has(location)) this.#missing.add(location);
+    if (location !== undefined && !this.external.has(location)) this.#missing.add(location);
     // These are checked now, so that a false shape is not taken for a model that is too large.
     if (location === undefined && countOf(tensor.dims) > tensor.end - tensor.start) {
       throw misfit(name, tensor);
@@ -65,7 +55,7 @@ export class Weights {
 
   #readExternal(name: string, entries: Map<string, string>, needed: number): Uint8Array {
     const location = entries.get('location') ?? '';
-    const bytes = this.#external.get(location);
+    const bytes = this.external.get(location);
     if (!bytes) {
       const [some, more] = [[...this.#missing].slice(0, 8), this.#missing.size - 8];
       const names = some.map(quote).join(', ') + (more > 0 ? ` and ${more} more` : '');

@@ -1,6 +1,5 @@
 /** `lanewise/tflite`: runs .tflite files. */
-import type { Fields } from '../../checks.ts';
-import { compileFile } from '../../models/model.ts';
+import { compileFile, type Reader } from '../../models/model.ts';
 import type { AnyData, Lanewise, Model, ModelOptions, Shape, TensorData } from '../../types.ts';
 import { modelIn } from './bundle.ts';
 import { readFile } from './file.ts';
@@ -10,6 +9,12 @@ export interface TfliteOptions extends ModelOptions {
   /** Which model of a MediaPipe .task bundle to read. The refusal without it lists them. */
   member?: string;
 }
+
+const READER: Reader = {
+  call: 'compileTflite',
+  options: ['member'],
+  read: (file, { member }) => modelOf(readFile(modelIn(file, member))),
+};
 
 /**
  * Gives a model with the file's inputs and outputs, in its order and under its names. The model
@@ -24,6 +29,5 @@ export function compileTflite<
   file: ArrayBufferLike | ArrayBufferView,
   options?: TfliteOptions,
 ): Model<Data, Known> {
-  const read = (bytes: Uint8Array, { member }: Fields) => modelOf(readFile(modelIn(bytes, member)));
-  return compileFile('compileTflite', [lw, file, options], ['member'], read) as Model<Data, Known>;
+  return compileFile(READER, lw, file, options) as Model<Data, Known>;
 }

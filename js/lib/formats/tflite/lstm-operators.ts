@@ -1,6 +1,5 @@
 /** LSTMs over a whole sequence. */
 import type { GraphValue } from '../../plans/graph.ts';
-import { recurrentLayer } from '../../plans/recurrent.ts';
 import { reshape, transpose } from '../../plans/shapes.ts';
 import type { Call, Operators } from './call.ts';
 import type { FileOperator } from './file.ts';
@@ -46,7 +45,7 @@ function direction(
     step.has(first + PEEPHOLES + 1) ? joined(PEEPHOLES, PEEPHOLE_GATES) : undefined,
   ].map((operand) => operand && reshape(graph, operand, [1, ...operand.shape]));
   const attributes = { reverses, beta: call.fields[1] };
-  const [y] = recurrentLayer(graph, 'lstm', [reordered(call.value()), ...operands], attributes);
+  const [y] = call.step.recurrent('lstm', [reordered(call.value()), ...operands], attributes);
   return reordered(reshape(graph, y, y.shape.toSpliced(1, 1)));
 }
 

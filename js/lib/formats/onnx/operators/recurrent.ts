@@ -1,5 +1,4 @@
 /** LSTM and GRU. */
-import { recurrentLayer } from '../../../plans/recurrent.ts';
 import type { Operator, Operators } from '../node.ts';
 
 /** X, W, R, B, sequence_lens, initial_h, initial_c and P */
@@ -39,7 +38,7 @@ const recurrent =
           ? call.transpose(value, [1, 0, 2])
           : value;
       });
-      const results = recurrentLayer(call.graph, kind, inputs, attributes);
+      const results = call.step.recurrent(kind, inputs, attributes);
       if (results[1].shape[0] !== Math.abs(direction)) {
         throw new RangeError('its weights are for another number of directions');
       }
