@@ -86,9 +86,13 @@ const void *lw_pack(const lw_lowering *job, lw_identity identity, uint64_t bytes
                     (uint64_t)job->kernels->panel_vectors);
   lw_blob *blob = lw_cache_find(graph->cache, identity, bytes);
   if (!blob) {
+    /* Winograd's forms grow less than this. Only a filter that is packed many times grows more. */
+    const double most_growth = 10, total = job->program->packed_bytes + (double)bytes;
+    if (lw_note(graph, lw_check_budget(graph, total / most_growth)) != LW_OK) return NULL;
     blob = lw_blob_create(bytes);
     lw_note(graph,
             blob ? pack(job, context, lw_blob_data(blob)) : lw_fail_to_allocate(graph->report));
+    if (graph->status == LW_OK) job->program->packed_bytes = total;
     if (graph->status == LW_OK) lw_cache_add(graph->cache, blob, identity);
   }
   const void *packed = hold(job, blob) ? lw_blob_data(blob) : NULL;

@@ -38,6 +38,7 @@ typedef struct {
   lw_pointers blobs;     /* the constants and packed weights that it holds a reference to */
   int32_t lowered_nodes; /* so that lowering can go on after a failure */
   double weight_bytes;
+  double packed_bytes; /* that it did not find in the cache */
   lw_operand *results; /* where each of the graph's outputs lies after the last step */
   uint64_t scratch_bytes;
   char *arena; /* each thread's scratch, then the intermediates; NULL until it can run */

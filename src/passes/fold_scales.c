@@ -67,6 +67,17 @@ static bool is_whole(lw_graph *graph, lw_tensor *weights) {
   return values && lw_are_whole(values, (size_t)lw_elements(&weights->type));
 }
 
+/* Each fold costs a pass over the filter, so a file's long chain of them must not all be made. */
+enum { MOST_FOLDS = 8, NODES_IN_A_FOLD = 3 };
+
+static bool has_long_history(const lw_tensor *weights) {
+  for (int32_t nodes = 0; nodes < MOST_FOLDS * NODES_IN_A_FOLD; nodes++) {
+    if (!weights->producer) return false;
+    weights = weights->producer->inputs[0];
+  }
+  return true;
+}
+
 static lw_tensor *as_vector(lw_graph *graph, lw_tensor *tensor) {
   return lw_emit_reshape(graph, tensor, (lw_list){1, {lw_elements(&tensor->type)}});
 }
@@ -86,7 +97,8 @@ static lw_tensor *fold_into_producer(lw_graph *graph, const lw_node *node) {
     return NULL;
   const lw_filter filter = lw_filter_of(conv);
   const bool outputs_are_scattered = conv->kind == LW_OP_CONV_TRANSPOSE && filter.groups > 1;
-  if ((step.scales && (outputs_are_scattered || is_whole(graph, conv->inputs[1]))) ||
+  if ((step.scales && (outputs_are_scattered || has_long_history(conv->inputs[1]) ||
+                       is_whole(graph, conv->inputs[1]))) ||
       !is_within(graph, &step, LARGEST_CONSTANT))
     return NULL;
 
@@ -169,7 +181,7 @@ static bool take_in(lw_graph *graph, const lw_node *conv, lw_tensor *inputs[3]) 
 static lw_tensor *fold(lw_graph *graph, const lw_node *node) {
   if (!lw_has_trait(node->kind, LW_HAS_FILTER)) return fold_into_producer(graph, node);
   lw_tensor *inputs[] = {node->inputs[0], node->inputs[1], lw_optional_input(node, 2)};
-  while (take_in(graph, node, inputs)) continue;
+  for (int32_t folds = 0; folds < MOST_FOLDS && take_in(graph, node, inputs);) folds++;
   return inputs[0] == node->inputs[0] ? NULL
                                       : lw_emit(graph, node->kind, inputs, 3, node->attributes);
 }

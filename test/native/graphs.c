@@ -7,6 +7,12 @@
   CHECK(memcmp((const char *)(actual), (const char *)(__VA_ARGS__), sizeof(__VA_ARGS__)) == 0,     \
         #actual " is not " #__VA_ARGS__)
 
+static int named_steps(lw_plan *plan) {
+  int count = 0;
+  for (lw_value at = 0; lw_plan_type(plan, at); at++) count += lw_plan_step_name(plan, at) != NULL;
+  return count;
+}
+
 static void check_apply(void) {
   lw_plan *plan = new_plan(NULL);
   const lw_value x = source(plan, (lw_tensor_type){.shape = {2, 3}, .rank = 2}, NULL);
@@ -147,6 +153,44 @@ static void check_limits(void) {
   lw_plan_destroy(plan);
 }
 
+enum { WIDTH = 64, FILTER_BYTES = WIDTH * WIDTH * sizeof(float), REPEATS = 200 };
+
+static lw_value add_layer(lw_plan *plan, lw_value x, lw_value filter, lw_value bias) {
+  const lw_attributes order = {.filter_layout = LW_FILTER_HWIO};
+  ACCEPTED(lw_plan_apply(plan, LW_OP_DENSE, (lw_value[]){x, filter, bias}, 3, &order, &x));
+  return x;
+}
+
+/* A small file can use one filter many times, with a bias or a scale that differs. */
+static void check_repeated_filter(void) {
+  uint64_t seed = 1;
+  const array weights = random_array(&seed, (size_t)WIDTH * WIDTH, LW_FLOAT32);
+  const lw_tensor_type row = {.shape = {WIDTH}, .rank = 1},
+                       matrix = {.shape = {WIDTH, WIDTH}, .rank = 2};
+  allocations = (allocation_counts){0};
+  lw_plan *plan = new_plan(&(lw_plan_options){.max_bytes = 8 * FILTER_BYTES});
+  lw_value x = source(plan, row, NULL), filter = source(plan, matrix, weights.data);
+  for (int i = 0; i < REPEATS; i++)
+    x = add_layer(plan, x, filter, source(plan, row, (float *)weights.data + i));
+  ACCEPTED(lw_plan_output(plan, x));
+  expect(lw_plan_finish(plan), LW_OUT_OF_MEMORY, plan, "limit", "packing many copies");
+  lw_plan_destroy(plan);
+
+  /* What is not folded into the filter is left as steps, of a few operators each. */
+  for (int side = 0; side < 2; side++) {
+    plan = new_plan(NULL);
+    x = source(plan, row, NULL);
+    filter = source(plan, matrix, weights.data);
+    const lw_value scale = source(plan, row, weights.data);
+    if (side == 0) x = add_layer(plan, x, filter, LW_ABSENT);
+    for (int i = 0; i < REPEATS; i++) x = apply(plan, LW_OP_MUL, x, scale, NULL);
+    finish_with(plan, side == 0 ? x : add_layer(plan, x, filter, LW_ABSENT));
+    CHECK(named_steps(plan) > REPEATS / 10, "every scale cost a pass over the filter");
+    lw_plan_destroy(plan);
+  }
+  free(weights.data);
+}
+
 /* A channel shuffle of NCHW, and a transposition, leave the layout to whoever reads the result. */
 static void check_unknown_layouts(void) {
   const lw_pool_options pool = {.window = {2, 2}};
@@ -218,11 +262,9 @@ static void check_steps(uint32_t skipped_passes) {
   float whole[3 * COUNT] = {0}, stepped[3 * COUNT] = {0};
   const void *input = data.data;
   const long allocated = allocations.made;
-  int named = 0;
-  for (lw_value at = 0; lw_plan_type(plan, at); at++) {
-    named += lw_plan_step_name(plan, at) != NULL;
+  const int named = named_steps(plan);
+  for (lw_value at = 0; lw_plan_type(plan, at); at++)
     ACCEPTED(lw_plan_run_step(plan, at, &input, (void *[]){stepped, stepped + COUNT}));
-  }
   ACCEPTED(lw_plan_run(plan, &input, (void *[]){whole, whole + COUNT}));
   CHECK(allocations.made == allocated, "running allocated memory");
   SAME(stepped, whole);
@@ -264,6 +306,7 @@ static void check_transposed_taps_far_apart(void) {
 
 int main(void) {
   check_limits();
+  check_repeated_filter();
   check_apply();
   check_scalars();
   check_empty_tensors();
