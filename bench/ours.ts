@@ -1,11 +1,10 @@
-import type { load } from 'lanewise';
+import type { load, Plan } from 'lanewise';
 import { hasFilter, type Op } from './layer.ts';
 import type { Mode } from './modes.ts';
 import type { Floats, Problem } from './problem.ts';
 import type { Job } from './timing.ts';
 
 export type Lanewise = Awaited<ReturnType<typeof load>>;
-type Plan = ReturnType<Lanewise['compile']>;
 
 /** A layer set up inside lanewise. */
 export interface Entry {

@@ -56,7 +56,7 @@ export function makeInstance(engine: Engine, build: Build): Lanewise & ModelComp
       return engine.hasEnded ? 0 : engine.exports.bytesInUse() >>> 0;
     },
     ...asMethods(WINDOW_OPERATORS, (operator) => oneCall(engine, operator)),
-    compile: (describe, options) => compile(engine, describe, options),
+    compile: ((describe, options) => compile(engine, describe, options)) as Lanewise['compile'],
     [COMPILE_MODEL]: (reader, file, options) => compileModel(engine, reader, file, options),
     dispose,
     [DISPOSE]: dispose,
