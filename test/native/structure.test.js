@@ -51,7 +51,9 @@ describeNeeding('cc and nm', hasTools, 'the object files', () => {
   function symbolsOf(file) {
     const object = join(folder, 'one.o');
     const flags = ['-D_DEFAULT_SOURCE', '-DLW_ISA=scalar', '-DLW_SIMD_HEADER="simd/scalar.h"'];
-    execFileSync('cc', [...flags, '-I.', '-c', file, '-o', object], { cwd: inProject('src') });
+    execFileSync('cc', [...flags, '-w', '-I.', '-c', file, '-o', object], {
+      cwd: inProject('src'),
+    });
     const rows = execFileSync('nm', ['-gP', object], { encoding: 'utf8' }).trim().split('\n');
     return rows.map((row) => row.split(' ')).map(([name, type]) => ({ file, name, type }));
   }
