@@ -135,7 +135,7 @@ static void check_limits(void) {
   lw_plan_destroy(plan);
 
   /* An input, an output, and a constant that is computed from one number. */
-  static const double limits[] = {0.5 * (int)BYTES, 2.5 * (int)BYTES, 3.5 * (int)BYTES};
+  static const double limits[] = {0.5 * (double)BYTES, 2.5 * (double)BYTES, 3.5 * (double)BYTES};
   for (size_t i = 0; i < COUNT_OF(limits); i++) {
     allocations = (allocation_counts){.least_watched = BYTES};
     plan = new_plan(&(lw_plan_options){.max_bytes = limits[i]});
