@@ -59,9 +59,8 @@ add_library(lanewise_static STATIC ${objects})
 add_library(lanewise::lanewise ALIAS lanewise)
 add_library(lanewise::lanewise_static ALIAS lanewise_static)
 set_target_properties(lanewise_static PROPERTIES OUTPUT_NAME lanewise)
-# Before 1.0, each minor version may change the structs.
-set_target_properties(lanewise PROPERTIES
-  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+# Raise this when a public struct changes, so that no program loads a library that misreads it.
+set_target_properties(lanewise PROPERTIES SOVERSION 1)
 foreach(library lanewise lanewise_static)
   target_include_directories(${library} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>)
   target_link_libraries(${library} PRIVATE ${system_libraries})

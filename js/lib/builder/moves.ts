@@ -2,7 +2,6 @@
 import { checkInteger, checkName, checkNumber, checkOptions, INT32_MAX } from '../checks.ts';
 import { wrongType, wrongValue } from '../errors.ts';
 import { MAX_RANK } from '../exports.ts';
-import { splitAlong } from '../plans/shapes.ts';
 import { checkShape, formatShape } from '../tensors.ts';
 import { methodOf, type Method } from './operator.ts';
 import { checkActivation, checkAxis, checkPair } from './options.ts';
@@ -37,12 +36,12 @@ const split: Method = (take, input, parts, given) => {
   const axis = checkAxis(checkOptions('split', given, ['axis']).axis);
   const size = x.shape.at(axis) ?? 0;
   if (Array.isArray(parts)) {
-    return splitAlong(take.graph, x, axis, checkShape('parts', parts, 1, Infinity, 0));
+    return take.graph.splitAlong(x, axis, checkShape('parts', parts, 1, Infinity, 0));
   }
   const count = checkInteger('parts', parts, 1, Math.max(size, 1));
   if (size % count)
     throw wrongValue('parts', parts, `a divisor of axis ${axis} of ${formatShape(x.shape)}`);
-  return splitAlong(take.graph, x, axis, new Array<number>(count).fill(size / count));
+  return take.graph.splitAlong(x, axis, new Array<number>(count).fill(size / count));
 };
 
 const concat: Method = (take, values, given) => {

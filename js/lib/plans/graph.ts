@@ -8,6 +8,7 @@ import { countOf, formatShape } from '../tensors.ts';
 import type { AnyData, DataType, Layout } from '../types.ts';
 import { numberOf } from '../vocabulary.ts';
 import type { Attributes } from './attributes.ts';
+import { axisOf } from './shapes.ts';
 
 export interface GraphValue {
   readonly id: number;
@@ -193,6 +194,24 @@ export class Graph {
 
   scalar(value: number, dtype: DataType = 'float32'): GraphValue {
     return this.numbers([value], dtype, []);
+  }
+
+  /** `size` elements along one axis. */
+  sliceAlong(x: GraphValue, axis: number, start: number, size: number): GraphValue {
+    const own = axisOf(axis, x.shape.length);
+    const before = x.shape.map((_, each) => (each === own ? start : 0));
+    return this.apply('slice', [x], { before, shape: x.shape.with(own, size) });
+  }
+
+  splitAlong(x: GraphValue, axis: number, sizes: readonly number[]): GraphValue[] {
+    const total = sizes.reduce((sum, size) => sum + size, 0);
+    if (total !== x.shape[axisOf(axis, x.shape.length)]) {
+      throw new RangeError(
+        `parts of ${total} in all do not make axis ${axis} of ${formatShape(x.shape)}`,
+      );
+    }
+    let end = 0;
+    return sizes.map((size) => this.sliceAlong(x, axis, (end += size) - size, size));
   }
 
   /** Adds the operator that src/graph/operator_table.h calls `name`, and gives all its results. */

@@ -2,7 +2,7 @@
 import { formatShape } from '../tensors.ts';
 import type { Attributes } from './attributes.ts';
 import type { Graph, GraphValue, Inputs } from './graph.ts';
-import { cast, reshape, splitAlong } from './shapes.ts';
+import { cast, reshape } from './shapes.ts';
 
 function checkFit(name: string, value: GraphValue, shape: readonly number[]): void {
   if (formatShape(value.shape) === formatShape(shape)) return;
@@ -33,7 +33,7 @@ export function recurrentLayer(
   const [directions, gates] = r.shape;
   checkFit('weight', w, [directions, gates, width]);
   if (b) checkFit('the biases together', b, [directions, 2 * gates]);
-  const [inputBias, recurrentBias] = b ? splitAlong(graph, b, 1, [gates, gates]) : [];
+  const [inputBias, recurrentBias] = b ? graph.splitAlong(b, 1, [gates, gates]) : [];
   const bias = b && kind === 'lstm' ? graph.apply('add', [inputBias, recurrentBias]) : inputBias;
   const filter = reshape(graph, w, [directions * gates, width]);
   const product = graph.apply('dense', [x, filter, bias], { filterLayout: 'ohwi' });

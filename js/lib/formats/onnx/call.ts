@@ -3,7 +3,7 @@ import { unsupported } from '../../errors.ts';
 import type { Step } from '../../models/model.ts';
 import type { Attributes } from '../../plans/attributes.ts';
 import type { Graph, GraphValue } from '../../plans/graph.ts';
-import { cast, reshape, sliceAlong, transpose } from '../../plans/shapes.ts';
+import { cast, reshape, transpose } from '../../plans/shapes.ts';
 import { formatShape } from '../../tensors.ts';
 import type { DataType } from '../../types.ts';
 import { Budget } from './refusals.ts';
@@ -127,7 +127,7 @@ export class Call {
   }
 
   slice(x: GraphValue, axis: number, start: number, size: number): GraphValue {
-    return sliceAlong(this.graph, x, axis, start, size);
+    return this.graph.sliceAlong(x, axis, start, size);
   }
 }
 

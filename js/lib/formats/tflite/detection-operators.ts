@@ -2,7 +2,7 @@
 import { unsupported } from '../../errors.ts';
 import type { Attributes } from '../../plans/attributes.ts';
 import type { GraphValue } from '../../plans/graph.ts';
-import { cast, reshape, sliceAlong, transpose } from '../../plans/shapes.ts';
+import { cast, reshape, transpose } from '../../plans/shapes.ts';
 import { formatShape } from '../../tensors.ts';
 import type { Call, Operators } from './call.ts';
 import { readFlexNumbers } from './flex-map.ts';
@@ -18,7 +18,7 @@ function suppress(call: Call, boxes: GraphValue, scores: GraphValue, attributes:
 }
 
 const columnOf = (call: Call, rows: GraphValue, column: number): GraphValue =>
-  reshape(call.graph, sliceAlong(call.graph, rows, 1, column, 1), [rows.shape[0]]);
+  reshape(call.graph, call.graph.sliceAlong(rows, 1, column, 1), [rows.shape[0]]);
 
 const padTo = (call: Call, x: GraphValue, sizes: readonly number[]): GraphValue =>
   call.graph.apply('pad', [x], { after: sizes.map((size, axis) => size - x.shape[axis]) });
@@ -69,12 +69,12 @@ const OPTIONS = {
 /** From offsets against anchors, both as (y, x, height, width), to (top, left, bottom, right). */
 function decodeBoxes(call: Call): GraphValue {
   const { graph } = call;
-  const encodings = sliceAlong(graph, call.value(), 2, 0, 4);
+  const encodings = graph.sliceAlong(call.value(), 2, 0, 4);
   const anchors = call.value(2);
   const scales = graph.numbers(call.fields.slice(0, 4), 'float32');
   const offsets = call.compute('div', reshape(graph, encodings, anchors.shape), scales);
   const [[shift, growth], [origin, size]] = [offsets, anchors].map((x) =>
-    [0, 2].map((start) => sliceAlong(graph, x, 1, start, 2)),
+    [0, 2].map((start) => graph.sliceAlong(x, 1, start, 2)),
   );
   const centre = call.compute('add', call.compute('mul', shift, size), origin);
   const half = call.compute('mul', call.compute('exp', growth), call.compute('mul', size, 0.5));
@@ -111,7 +111,7 @@ const chooseInEachClass: Chooser = (call, boxes, scores, most, each, thresholds)
     ...thresholds,
     count: Math.min(each, most),
   });
-  const allScores = call.compute('gatherND', byClass, sliceAlong(graph, all, 1, 1, 2));
+  const allScores = call.compute('gatherND', byClass, graph.sliceAlong(all, 1, 1, 2));
   const top = { axis: 0, count: Math.min(most, all.shape[0]) };
   const [values, order] = graph.applyAll(
     'topK',
@@ -121,7 +121,7 @@ const chooseInEachClass: Chooser = (call, boxes, scores, most, each, thresholds)
   const rows = call.compute('gather', all, order);
   return [
     columnOf(call, rows, 2),
-    sliceAlong(graph, rows, 1, 1, 1),
+    graph.sliceAlong(rows, 1, 1, 1),
     reshape(graph, values, [-1, 1]),
     call.compute('minimum', found, most),
   ];
@@ -139,7 +139,7 @@ function postProcess(call: Call): GraphValue[] {
       `scores ${formatShape(predictions.shape)} do not fit ${classCount} classes`,
     );
   }
-  const foreground = sliceAlong(graph, predictions, 2, background, classCount);
+  const foreground = graph.sliceAlong(predictions, 2, background, classCount);
   const scores = reshape(graph, foreground, [anchorCount, classCount]);
   const [choose, each] = isRegular ? [chooseInEachClass, perClass] : [chooseByBestClass, perBox];
   const thresholds = { alpha, beta: justBelow(threshold) };

@@ -1,6 +1,6 @@
 /** The operators that pick elements out by their position, or put them there. */
 import type { GraphValue } from '../../plans/graph.ts';
-import { axisOf, reshape, sliceAlong, splitAlong, transpose } from '../../plans/shapes.ts';
+import { axisOf, reshape, transpose } from '../../plans/shapes.ts';
 import { operator, type Call, type Operator, type Operators } from './call.ts';
 import { axesOf, zeros } from './shape-operators.ts';
 
@@ -62,8 +62,7 @@ function splitEvenly(call: Call, x: GraphValue, axis: number): GraphValue[] {
   const { dtypes } = call.use;
   const size = x.shape[axisOf(axis, x.shape.length)];
   if (size % dtypes.length) throw new RangeError(`${dtypes.length} parts do not divide ${size}`);
-  return splitAlong(
-    call.graph,
+  return call.graph.splitAlong(
     x,
     axis,
     dtypes.map(() => size / dtypes.length),
@@ -74,8 +73,7 @@ function splitBySizes(call: Call): GraphValue[] {
   const [x, sizes] = [call.value(), call.integers(1, call.use.dtypes.length)];
   const axis = axisOf(call.integer(2), x.shape.length);
   const rest = sizes.reduce((left, size) => left - Math.max(size, 0), x.shape[axis]);
-  return splitAlong(
-    call.graph,
+  return call.graph.splitAlong(
     x,
     axis,
     sizes.map((size) => (size === -1 ? rest : size)),
@@ -112,7 +110,7 @@ const WHERE: Operator = {
   inputs: 1,
   add: (call) => call.graph.applyAll('nonZero', [call.value()]),
   trim: (call) =>
-    transpose(call.graph, sliceAlong(call.graph, call.value(), 1, 0, call.integer(1)), [1, 0]),
+    transpose(call.graph, call.graph.sliceAlong(call.value(), 1, 0, call.integer(1)), [1, 0]),
 };
 
 export const INDEX_OPERATORS: Operators = {

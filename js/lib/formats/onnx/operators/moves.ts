@@ -1,6 +1,6 @@
 /** Operators that only move elements. */
 import type { Attributes } from '../../../plans/attributes.ts';
-import { axisOf, splitAlong } from '../../../plans/shapes.ts';
+import { axisOf } from '../../../plans/shapes.ts';
 import { checkCount, checkRank } from '../call.ts';
 import type { Operator, Operators } from '../node.ts';
 
@@ -54,7 +54,7 @@ const split: Operator = (node) => {
     const size = x.shape[axisOf(axis, x.shape.length)];
     const given = sizesOf(call);
     const sizes = given?.length ? given : equalParts(size, Math.ceil(size / count), count);
-    return splitAlong(call.graph, x, axis, checkCount('split', sizes, count));
+    return call.graph.splitAlong(x, axis, checkCount('split', sizes, count));
   };
 };
 
