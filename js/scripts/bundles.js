@@ -76,7 +76,10 @@ const DOWNLOADS = ['dist/browser.js', 'dist/onnx.js', 'dist/tflite.js'];
  */
 async function minifyFurther(file) {
   const { minify } = await import('terser');
-  const { code } = await minify(readFileSync(file, 'utf8'), { module: true, compress: { passes: 2 } });
+  const { code } = await minify(readFileSync(file, 'utf8'), {
+    module: true,
+    compress: { passes: 2 },
+  });
   writeFileSync(file, String(code));
 }
 

@@ -16,8 +16,8 @@
 #define WINDOW (LW_ON_IMAGES | LW_KEEPS_LAYOUT | LW_FUSES | LW_CLAMPS | LW_TAKES_HALVES)
 #define MOVE (LW_TAKES_ANY_TYPE | LW_TAKES_HALVES)
 #define REDUCTION(kind, name, types)                                                               \
-  OPERATOR(kind, name, 1, 1, 1, (types) | LW_KEEPS_LAYOUT | LW_OVER_AXES,                          \
-           lw_reduce_rule, lw_reduce_recipe)
+  OPERATOR(kind, name, 1, 1, 1, (types) | LW_KEEPS_LAYOUT | LW_OVER_AXES, lw_reduce_rule,          \
+           lw_reduce_recipe)
 
 /* clang-format off */
 ARITHMETIC(ADD, "add", 2, LW_CLAMPS)
