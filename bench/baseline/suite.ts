@@ -14,6 +14,7 @@ export interface Workload {
 }
 
 const MOST_SLOWDOWN = 1.05;
+const MOST_CALL_MICROSECONDS = 5;
 const NAME_WIDTH = 46;
 
 const slowdown = ({ ours, baseline }: Comparison): number => ours / baseline;
@@ -25,6 +26,16 @@ function printSummary(title: string, results: Comparison[]): void {
   const judged = verdict(MOST_SLOWDOWN, slowdown(worst) <= MOST_SLOWDOWN);
   const figures = `mean ${times(mean)}, at most ${times(slowdown(worst))} ${judged}`;
   console.log(`  ${`${title} (${results.length})`.padEnd(16)}${figures} ${worst.name}`);
+}
+
+function printFixedCost(calls: Comparison[]): void {
+  if (calls.length === 0) return;
+  const worst = calls.reduce((a, b) => (a.ours > b.ours ? a : b));
+  const judged = worst.ours < MOST_CALL_MICROSECONDS ? 'met' : 'MISSED';
+  const target = `(${MOST_CALL_MICROSECONDS} µs ${judged})`;
+  console.log(
+    `A tiny one-call operator takes at most ${worst.ours.toFixed(2)} µs ${target} ${worst.name}`,
+  );
 }
 
 /** Times this build beside another. */
@@ -44,17 +55,21 @@ export async function runBaseline(host: Host, workload: Workload, builds: Builds
   for (const layers of families(workload.layers)) {
     await host.call('compareLayers', { ...builds, layers, modes: workload.modes }, record);
   }
+  const layerCount = results.length;
   for (const layers of families(workload.tiny)) {
     await host.call('compareLayers', { ...builds, layers, modes: ['call'] }, record);
   }
+  const tiny = results.slice(layerCount);
   await measureEach(workload.models, async ({ name, source }) => {
     record({ name, mode: 'model', ...(await host.call('compareModel', { ...builds, source })) });
   });
 
   console.log("\nOur time over the baseline's");
-  for (const mode of new Set(results.map((result) => result.mode))) {
-    const members = results.filter((result) => result.mode === mode);
+  const others = results.filter((result) => !tiny.includes(result));
+  for (const mode of new Set(others.map((result) => result.mode))) {
+    const members = others.filter((result) => result.mode === mode);
     printSummary(mode, members);
   }
+  printFixedCost(tiny);
   return { results };
 }

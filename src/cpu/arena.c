@@ -16,6 +16,8 @@ struct place {
 typedef struct {
   uint64_t floor, top;
   place *first;
+  uint64_t most_bytes; /* of any tensor */
+  int32_t peak_step;   /* that writes the first of that size */
 } placement;
 
 /* A search that passes more than this gives up all below it, so that time stays linear. */
@@ -24,6 +26,8 @@ enum { LONGEST_SEARCH = 256 };
 /* Takes the first gap that fits, and sheds the tensors that were last read before `now`. */
 static void take_gap(placement *all, place *own, int32_t now) {
   uint64_t offset = all->floor;
+  /* What is still alive when the largest tensor comes must not split the room for it. */
+  if (now < all->peak_step && own->last_step >= all->peak_step) offset += all->most_bytes;
   place **list = &all->first;
   int32_t passed = 0;
   while (*list) {
@@ -31,7 +35,7 @@ static void take_gap(placement *all, place *own, int32_t now) {
     if (placed->last_step < now) {
       *list = placed->next;
     } else if (offset + own->bytes > placed->offset) {
-      offset = placed->offset + placed->bytes;
+      if (offset < placed->offset + placed->bytes) offset = placed->offset + placed->bytes;
       list = &placed->next;
       passed++;
     } else {
@@ -96,23 +100,24 @@ static void overwrite_input(place *places, const lw_step *step, int32_t now) {
 
 /* Returns the bytes that the intermediates need. */
 static uint64_t place_all(const lw_program *program, place *places) {
+  placement all = {0};
   for (int32_t now = 1; now <= program->steps.count; now++) {
     const lw_step *step = program->steps.items[now - 1];
     for (int32_t i = 0; i < step->input_count + step->output_count; i++) {
       place *own = place_of(places, &step->operands[i]);
-      if (own) own->last_step = lw_max(own->last_step, now);
+      if (!own || own->port) continue;
+      own->last_step = lw_max(own->last_step, now);
+      own->bytes =
+          lw_whole_lines(lw_tensor_bytes(&lw_home_of(step->operands[i].tensor).owner->type));
+      if (own->bytes > all.most_bytes) all.most_bytes = own->bytes, all.peak_step = now;
     }
   }
-  placement all = {0};
   for (int32_t now = 1; now <= program->steps.count; now++) {
     const lw_step *step = program->steps.items[now - 1];
     overwrite_input(places, step, now);
     for (int32_t i = step->input_count; i < step->input_count + step->output_count; i++) {
       place *own = place_of(places, &step->operands[i]);
-      if (own->port || own->is_placed) continue;
-      own->bytes =
-          lw_whole_lines(lw_tensor_bytes(&lw_home_of(step->operands[i].tensor).owner->type));
-      take_gap(&all, own, now);
+      if (!own->port && !own->is_placed) take_gap(&all, own, now);
     }
   }
   return all.top;

@@ -89,7 +89,7 @@ INLINE void convolve_run(int kernel, int stride, int width, const lw_block *bloc
 #else
 #define EACH_WIDTH EACH_NARROW_WIDTH
 #endif
-/* A module's download has room for the widest tile only under the commonest window, 3x3. */
+/* A module's download has room for the widest tile only under the commonest window. */
 #ifdef __wasm__
 #define EACH_RARER_WIDTH EACH_NARROW_WIDTH
 #else
@@ -108,7 +108,7 @@ INLINE void convolve_run(int kernel, int stride, int width, const lw_block *bloc
   static const lw_tile tiles_##kernel##_##stride[] = {EACH(LIST_TILE, kernel, stride)}
 
 DEFINE_TILES(EACH_WIDTH, 3, 1);
-DEFINE_TILES(EACH_WIDTH, 3, 2);
+DEFINE_TILES(EACH_RARER_WIDTH, 3, 2);
 DEFINE_TILES(EACH_RARER_WIDTH, 5, 1);
 DEFINE_TILES(EACH_RARER_WIDTH, 5, 2);
 DEFINE_TILES(EACH_RARER_WIDTH, 7, 1);

@@ -36,6 +36,15 @@ test('values that are needed together each keep their own', () => {
   expect(tensorsHeldBy(branches)).toBe(6);
 });
 
+test('smaller values leave the largest its room', () => {
+  // Sizes 1, 2 and 4. In the order of their making they would lie end to end, and take 7.
+  function expanding(g, x) {
+    const parts = g.split(g.tile(g.tile(g.mul(x, 2), [2]), [2]), 4, { axis: 0 });
+    return g.sub(parts[0], parts[3]);
+  }
+  expect(tensorsHeldBy(expanding)).toBe(6);
+});
+
 test('reshapes and values that nothing reads take no room', () => {
   function build(g, x) {
     g.mul(g.mul(x, 2), 2);
