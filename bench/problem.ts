@@ -103,7 +103,8 @@ export function assertAgree(problem: Problem, a: Answer, b: Answer): void {
   const where = `${layer.op} ${label(layer)}`;
   const [left, right] = [inNhwc(problem, a).data, inNhwc(problem, b).data];
   const tolerance = layer.op === 'maxpool' ? 0 : 1e-4 * Math.sqrt(taps(layer));
-  const rounding = a.isRoundedToHalf && layer.op !== 'maxpool' ? 2 ** -11 : 0;
+  const roundings = [a, b].filter((answer) => answer.isRoundedToHalf).length;
+  const rounding = layer.op === 'maxpool' ? 0 : roundings * 2 ** -11;
   let at = 0;
   while (Math.abs(left[at] - right[at]) <= tolerance + rounding * Math.abs(left[at])) at++;
   if (at === left.length) return;

@@ -42,9 +42,12 @@ export async function compareLayers(
     for (const mode of modes) {
       const { layout, isHalf }: Mode = MODES[mode];
       const entries = instances.map((lw) => enter(lw, problem, MODES[mode]));
-      const [theirs, ours] = entries.map(({ result }) => ({ layout, data: result() }));
-      const answer = { ...ours, name: 'this build', isRoundedToHalf: isHalf };
-      assertAgree(problem, answer, { ...theirs, name: 'the baseline' });
+      const [theirs, ours] = entries.map(({ result }) => ({
+        layout,
+        data: result(),
+        isRoundedToHalf: isHalf,
+      }));
+      assertAgree(problem, { ...ours, name: 'this build' }, { ...theirs, name: 'the baseline' });
       const jobs = entries.map(({ job }) => job);
       const [before, now] = jobs.map(await race(jobs, seconds / modes.length));
       for (const entry of entries) entry.dispose();
