@@ -10,6 +10,10 @@ test.each([
   const command = [
     process.execPath,
     '--expose-gc',
+    // Compiled JavaScript would count as growth of the heap.
+    '--no-opt',
+    '--no-maglev',
+    '--no-sparkplug',
     'test/api/memory/endurance.js',
     kind,
     `${count}`,
@@ -20,7 +24,6 @@ test.each([
     expect(bytesInUse).toBe(first.bytesInUse);
     // The first tenth starts with no plans alive.
     expect(memory).toBeLessThanOrEqual(first.memory + PAGE);
-    // Compiled code is counted here too.
     expect(heap).toBeLessThan(first.heap + 8 * PAGE);
   }
 });
